@@ -1,0 +1,29 @@
+PYTHON ?= python3
+# Where to get PyTorch, such as its CPU-only index. By default pip decides.
+TORCH_INDEX ?=
+
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: demo test lint wheel-check
+
+demo: $(READY)
+	$(BIN)/pubsift demo
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel-check: $(READY)
+	TORCH_INDEX='$(TORCH_INDEX)' bash .ci/check-wheel
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet torch==2.13.0 $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX))
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@

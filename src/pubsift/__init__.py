@@ -1,0 +1,49 @@
+"""Biomedical literature triage: learn from judged papers, then rank, cut and explain new ones."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pubsift.api.classifier import Classifier
+    from pubsift.api.model import evaluate, load
+    from pubsift.api.papers import read, write
+    from pubsift.api.training import train, train_vectors
+    from pubsift.errors import PubsiftError
+    from pubsift.record import Record
+
+__all__ = [
+    "Classifier",
+    "PubsiftError",
+    "Record",
+    "evaluate",
+    "load",
+    "read",
+    "train",
+    "train_vectors",
+    "write",
+]
+
+# Each name is imported when it is first used, so that the command line starts at once.
+_HOMES = {
+    "Classifier": "api.classifier",
+    "PubsiftError": "errors",
+    "Record": "record",
+    "evaluate": "api.model",
+    "load": "api.model",
+    "read": "api.papers",
+    "train": "api.training",
+    "train_vectors": "api.training",
+    "write": "api.papers",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("pubsift")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pubsift' has no attribute {name!r}")
+    return getattr(import_module(f"pubsift.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,21 @@
+"""The errors meant for users. Each message names the place, the cause and a remedy."""
+
+
+class PubsiftError(Exception):
+    """A fault in the input or the surroundings, as opposed to one in pubsift."""
+
+
+class InputError(PubsiftError):
+    """Papers, labels or word vectors that can't be read or used."""
+
+
+class ModelError(PubsiftError):
+    """A model that is missing, damaged, or made by a newer version."""
+
+
+class OutputError(PubsiftError):
+    """A result that can't be written."""
+
+
+class UsageError(PubsiftError, ValueError):
+    """An argument with a value that makes no sense."""

@@ -1,0 +1,55 @@
+"""The record of one paper, which flows through all of pubsift."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any
+
+from pubsift.errors import UsageError
+
+
+@dataclass(kw_only=True)
+class Record:
+    """A paper. `label` is 1 if it was judged relevant, 0 if irrelevant, and None if not judged.
+
+    Without an `id`, it takes the PMID, the DOI or a digest of the text. `extra` holds the fields
+    of the input that pubsift has no name for; they are written out again.
+    """
+
+    id: str = ""
+    pmid: str | None = None
+    doi: str | None = None
+    title: str = ""
+    abstract: str = ""
+    label: int | None = None
+    language: str = ""
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.title, self.abstract = self.title or "", self.abstract or ""
+        self.pmid = str(self.pmid) if self.pmid else None
+        self.id = str(self.id or self.pmid or self.doi or self._digest())
+        if self.label not in (None, 0, 1):
+            raise UsageError(f"Record {self.id}: {self.label!r} is not a label. Use 1, 0 or None.")
+        self.label = None if self.label is None else int(self.label)
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.title or self.abstract)
+
+    def _digest(self) -> str:
+        text = f"{self.title}\n{self.abstract}".encode(errors="replace")
+        return "p-" + hashlib.sha256(text).hexdigest()[:12]
+
+
+@dataclass(kw_only=True)
+class RankedRecord(Record):
+    """A paper with a model's verdict. `unsure` is empty, or says why the score is doubtful."""
+
+    rank: int
+    score: float
+    keep: bool
+    unsure: str
+    why: str
+
+
+VERDICT_FIELDS = ("rank", "score", "keep", "unsure", "why")

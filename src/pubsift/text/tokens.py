@@ -1,0 +1,88 @@
+"""A tokenizer for biomedical text, and the normal form in which models see each token."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from pubsift.text.sentences import Span
+
+MUTATION = "<mutation>"
+RESIDUE = "<residue>"
+NUMBER = "<number>"
+
+_AMINO = "(?:Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val|Ter)"
+_LETTER = "[ACDEFGHIKLMNPQRSTVWY]"
+_ARROW = "(?:-{0,2}>|→)"
+_GREEK = "(?:alpha|beta|gamma|delta|epsilon|zeta|theta|kappa|lambda|sigma)"
+_HYPHEN = "[-‐‑]"
+_PART = r"[^\W_][\w\u0300-\u036f]*"
+_POSITION = rf"(?:{_HYPHEN}?\d{{1,5}}|\(\d{{1,5}}\))"
+
+_VARIANT = rf"""(?:
+      [cgmnr]\.[-*]?\d[\d_+*-]{{0,30}}                             # c.76A>T, c.1521_1523del
+        (?:[ACGTUacgu]{_ARROW}[ACGTUacgu]|(?:delins|del|ins|dup|inv)[ACGT\d]*)
+    | p\.\((?:{_AMINO}|{_LETTER})\d[\w*=]{{1,30}}\)                 # p.(Arg117His)
+    | p\.(?:{_AMINO}|{_LETTER})\d[\w*=]+                           # p.Arg117His, p.W24*
+    | {_AMINO}{_POSITION}\ ?{_ARROW}\ ?{_AMINO}                    # Arg117-->His
+    | {_AMINO}{_POSITION}{_HYPHEN}?{_AMINO}(?!{_POSITION})         # Arg117His
+    | {_LETTER}\d{{1,5}}{_ARROW}{_LETTER}                          # R117-->H
+    | \d{{1,6}}[ACGT]{_ARROW}[ACGT]                                # 677C>T
+)(?!\w)"""
+_POINT = rf"{_LETTER}\d{{2,4}}(?:{_LETTER}|X)(?!\w)"  # R117H; one digit would take in H2A and E2F
+
+_TOKEN = re.compile(
+    rf"""
+    (?<![^\W_])(?!(?<=[</])(?:[biup]|em|br|sub|sup|inf|h4)>)(?:    # not within a word or <i>
+      [a-z]{{3,}}(?![\w\u0300-\u036f.+(⁺‐‑-])                      # most words, found quickly
+    | {_VARIANT} | {_POINT}
+    | {_AMINO}\(\d{{1,5}}\)                                        # Ser(15)
+    | (?:e\.g|i\.e|[Ff]igs?|al|vs|spp?)\.
+    | [A-Z]\.(?=\ [a-z]{{2}})                                      # the genus in E. coli
+    | \d+(?:[.,]\d+)+(?!\w)                                        # 0.05, 1,427
+    | (?:[a-zA-Zα-ω\d]{_HYPHEN}(?=[A-Z]))?                         # c-Myc, 5-HT
+      {_PART}(?:\.\d+)?                                            # Kv1.2
+      (?:{_HYPHEN}(?:\d\w*|[α-ω]\w*|{_GREEK}\w*|[A-Z]{{1,2}}(?!\w)))*   # IL-2Rα, NF-kappaB
+      (?:\(\d?\+\)|[+⁺]{{1,2}}(?!\d|/[-+]))?                         # Ca2+, Ca(2+), CD4+
+    )""",
+    re.VERBOSE,
+)
+_IS_MUTATION = re.compile(rf"{_VARIANT}|{_POINT}|(?:Δ|[Dd]elta){_LETTER}\d{{2,4}}", re.VERBOSE)
+_IS_RESIDUE = re.compile(_AMINO + _POSITION)
+_IS_NUMBER = re.compile(r"\d+(?:[.,]\d+)*|\d+-\d+")
+# Cell lines and proteins that are spelt like point mutations.
+_NOT_MUTATIONS = frozenset({"T47D", "T98G", "S100A", "S100P", "H295R", "M059K", "C33A", "L929S"})
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
+    "sigma sigma tau upsilon phi chi psi omega"
+).split()
+_SPELLING = {ord("α") + offset: name for offset, name in enumerate(_GREEK_NAMES)} | dict.fromkeys(
+    map(ord, "-‐()"), ""
+)
+
+
+def tokenize(text: str) -> list[str]:
+    """Give the tokens as they are written. Punctuation between them is left out."""
+    return _TOKEN.findall(text)
+
+
+def token_spans(text: str, start: int, end: int) -> list[Span]:
+    """Give the place of each token of `text[start:end]`, counted from the start of `text`."""
+    return [match.span() for match in _TOKEN.finditer(text, start, end)]
+
+
+@lru_cache(maxsize=200_000)
+def normal_form(token: str) -> str:
+    """Give the word that a model sees: `IL-2Rα` and `IL2Ralpha` are both `il2ralpha`."""
+    token = unicodedata.normalize("NFKC", token)
+    if _IS_NUMBER.fullmatch(token):
+        return NUMBER
+    if _IS_MUTATION.fullmatch(token) and token not in _NOT_MUTATIONS:
+        return MUTATION
+    if _IS_RESIDUE.fullmatch(token):
+        return RESIDUE
+    return token.lower().translate(_SPELLING)
+
+
+def words(text: str) -> list[str]:
+    return list(map(normal_form, tokenize(text)))

@@ -1,0 +1,78 @@
+"""The interface that every architecture has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pubsift.progress import Progress
+from pubsift.text.vocabulary import Document, Vocabulary
+
+Floats = NDArray[np.float64]
+Arrays = dict[str, NDArray[Any]]
+SettingsT = TypeVar("SettingsT")
+
+
+@dataclass(frozen=True)
+class Examples:
+    documents: Sequence[Document]
+    labels: NDArray[np.bool_]
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def where(self, chosen: NDArray[np.bool_]) -> "Examples":
+        return Examples(list(compress(self.documents, chosen)), self.labels[chosen])
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A document's log-odds, and how far each word or sentence moved them, up or down."""
+
+    logit: float
+    weights: Floats
+
+
+class Model(ABC, Generic[SettingsT]):
+    """A scorer of documents. Its settings are a frozen dataclass of JSON values."""
+
+    name: ClassVar[str]
+    presets: ClassVar[Mapping[str, Any]]  # settings by name; "default" is always there
+    # A network needs held-out papers to stop on, so its folds' models are the ones that are kept.
+    # Any other model is fitted once more, on all papers.
+    is_network: ClassVar[bool]
+
+    def __init__(self, settings: SettingsT, vocabulary: Vocabulary) -> None:
+        self.settings = settings
+        self.vocabulary = vocabulary
+
+    @abstractmethod
+    def fit(
+        self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
+    ) -> None:
+        """Learn from `examples`, afresh. `held_out` may only decide when to stop."""
+
+    @abstractmethod
+    def score(self, documents: Sequence[Document]) -> Floats:
+        """Give uncalibrated log-odds. No document's value depends on the others."""
+
+    @abstractmethod
+    def weigh_words(self, documents: Sequence[Document]) -> list[Evidence]: ...
+
+    def weigh_sentences(self, documents: Sequence[Document]) -> list[Evidence]:
+        return [
+            Evidence(words.logit, np.array([w.sum() for w in document.by_sentence(words.weights)]))
+            for document, words in zip(documents, self.weigh_words(documents), strict=True)
+        ]
+
+    @abstractmethod
+    def arrays(self) -> Arrays:
+        """Give all that was learnt."""
+
+    @abstractmethod
+    def restore(self, arrays: Arrays) -> None:
+        """Take back what `arrays` gave. Raise ValueError or KeyError if it does not fit."""

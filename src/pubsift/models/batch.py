@@ -1,0 +1,48 @@
+"""Documents as the tensors that a network reads."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from pubsift.models.layers import Ragged
+from pubsift.text.vocabulary import Document, Vocabulary
+
+
+class Batch:
+    """The words of B documents, end to end: all titles first, then the abstracts' sentences.
+
+    A title is cut at `max_words`. A longer sentence of an abstract is read as several, so that
+    text without full stops is not lost. Reading stops after `max_sentences`, the title included.
+    """
+
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        vocabulary: Vocabulary,
+        max_sentences: int,
+        max_words: int,
+        device: torch.device,
+    ) -> None:
+        # Each piece is its first word's place, its length, and its sentence's place.
+        titles, pieces, counts = [], [], []
+        word = sentence = 0
+        for document in documents:
+            own = []
+            for place, length in enumerate(document.lengths.tolist()):
+                for cut in range(0, length, max_words) if place else [0]:
+                    own.append((word + cut, min(length - cut, max_words), sentence))
+                word, sentence = word + length, sentence + 1
+            titles.append(own[0])
+            pieces += own[1:max_sentences]
+            counts.append(len(own[1:max_sentences]))
+
+        starts, lengths, self.sentence_places = np.array(titles + pieces, np.int64).T
+        offsets = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+        self.word_places = offsets + np.arange(len(offsets))
+        ids = np.concatenate([document.ids for document in documents])[self.word_places]
+
+        self.size = len(documents)
+        self.rows = torch.as_tensor(vocabulary.vector_rows(ids), device=device).long()
+        self.words = Ragged(lengths, device)  # words into sentences
+        self.sentences = Ragged(np.array(counts, np.int64), device)  # sentences into abstracts

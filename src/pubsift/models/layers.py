@@ -1,0 +1,124 @@
+"""Layers that the networks share. They take sequences laid end to end, so there is no padding.
+
+B sequences, N elements in all of them, D features in, H hidden units a direction.
+"""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+
+class Ragged:
+    """Where each sequence lies among N elements, and the order in which an RNN steps through them.
+
+    Step t takes element t of each sequence that has one, longest sequence first. The backward
+    direction takes the t-th from the end, so that both directions have steps of the same sizes.
+    """
+
+    def __init__(self, lengths: NDArray[np.int64], device: torch.device) -> None:
+        self.count = len(lengths)
+        starts = np.cumsum(lengths) - lengths
+        longest_first = np.argsort(-lengths, kind="stable")
+        step, rank = np.nonzero(np.arange(lengths.max(initial=0))[:, None] < lengths[longest_first])
+        sequence = longest_first[rank]
+        order = starts[sequence] + np.stack([step, lengths[sequence] - 1 - step])  # [2, N]
+        # Element n's forward and backward states, as rows of the two directions stacked.
+        states = (np.argsort(order, axis=1) + np.array([[0], [len(step)]])).T  # [N, 2]
+
+        self.step_sizes: list[int] = np.bincount(step).tolist()
+        self.order = torch.as_tensor(order.ravel(), device=device)
+        self.states = torch.as_tensor(states.ravel(), device=device)
+        self.owner = torch.as_tensor(np.repeat(np.arange(self.count), lengths), device=device)
+
+    def sum(self, x: Tensor) -> Tensor:  # [N, D] -> [B, D]
+        return x.new_zeros(self.count, x.shape[1]).index_add(0, self.owner, x)
+
+
+class BiGRU(nn.Module):
+    """A bidirectional GRU, with the equations of `nn.GRU`.
+
+    Both directions go through one batched product a step, which trains twice as fast on a CPU as
+    `nn.GRU` does on packed sequences.
+    """
+
+    def __init__(self, dim: int, hidden: int) -> None:
+        super().__init__()
+        self.hidden = hidden
+        self.W = nn.Parameter(torch.empty(2, dim, 3 * hidden))
+        self.U = nn.Parameter(torch.empty(2, hidden, 3 * hidden))
+        self.b_W = nn.Parameter(torch.empty(2, 1, 3 * hidden))
+        self.b_U = nn.Parameter(torch.empty(2, 1, 3 * hidden))
+        for parameter in self.parameters():
+            nn.init.uniform_(parameter, -(hidden**-0.5), hidden**-0.5)
+
+    def forward(self, x: Tensor, layout: Ragged) -> Tensor:  # [N, D] -> [N, 2H]
+        N, H = len(x), self.hidden
+        if N == 0:
+            return x.new_zeros(0, 2 * H)
+        steps = torch.split(x.index_select(0, layout.order).view(2, N, -1), layout.step_sizes, 1)
+        h = x.new_zeros(2, layout.step_sizes[0], H)
+        states = []
+        for x_t in steps:  # [2, sequences still going, D]
+            h = h[:, : x_t.shape[1]]
+            x_gates, x_new = torch.split(torch.baddbmm(self.b_W, x_t, self.W), [2 * H, H], -1)
+            h_gates, h_new = torch.split(torch.baddbmm(self.b_U, h, self.U), [2 * H, H], -1)
+            reset, update = torch.sigmoid(x_gates + h_gates).chunk(2, dim=-1)
+            h = torch.lerp(torch.tanh(torch.addcmul(x_new, reset, h_new)), h, update)
+            states.append(h)
+        return torch.cat(states, dim=1).view(2 * N, H).index_select(0, layout.states).view(N, -1)
+
+
+class AttentionPool(nn.Module):
+    """e = tanh(w . h + b);  a = softmax of e within a sequence;  v = sum of a h.
+
+    An empty sequence pools to zero.
+    """
+
+    def __init__(self, dim: int) -> None:
+        super().__init__()
+        self.w = nn.Linear(dim, 1)
+
+    def forward(self, h: Tensor, layout: Ragged) -> Tensor:  # [N, D] -> [B, D]
+        weight = torch.tanh(self.w(h)).exp()  # within [1/e, e], so no maximum is subtracted
+        a = weight / layout.sum(weight).index_select(0, layout.owner)
+        return layout.sum(a * h)
+
+
+class Dropout(nn.Module):
+    """`nn.Dropout` at half its cost on a CPU, where uniform draws are faster than Bernoulli's."""
+
+    def __init__(self, share: float) -> None:
+        super().__init__()
+        self.share = share
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training or not self.share:
+            return x
+        return x * torch.rand_like(x).ge_(self.share).div_(1 - self.share)
+
+
+class WordVectors(nn.Module):
+    """Looks words up, and adds Gaussian noise and dropout while training. Row 0 is 'unknown'."""
+
+    def __init__(
+        self, vectors: NDArray[np.float32], tuned: bool, noise: float, dropout: float
+    ) -> None:
+        super().__init__()
+        self.table: Tensor
+        self.unknown: Tensor
+        unknown = torch.empty(vectors.shape[1]).uniform_(-0.05, 0.05)
+        self.unknown = nn.Parameter(unknown, requires_grad=tuned)
+        if tuned:
+            self.table = nn.Parameter(torch.tensor(vectors))
+        else:  # shared with the vocabulary, and so no part of this network's state
+            self.register_buffer("table", torch.from_numpy(vectors), persistent=False)
+        self.noise = noise
+        self.dropout = Dropout(dropout)
+
+    def forward(self, rows: Tensor) -> Tensor:  # [N] -> [N, D]
+        x = torch.where((rows == 0)[:, None], self.unknown, self.table.index_select(0, rows))
+        if self.training and self.noise:
+            x = x.add(torch.randn_like(x), alpha=self.noise)
+        dropped: Tensor = self.dropout(x)
+        return dropped

@@ -1,0 +1,123 @@
+"""The one training loop for all networks."""
+
+import copy
+import logging
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from sklearn.metrics import average_precision_score, f1_score, log_loss
+from torch import Tensor, nn
+
+from pubsift.models.base import Examples
+from pubsift.models.batch import Batch
+from pubsift.models.device import repeatable
+from pubsift.progress import Progress
+from pubsift.text.vocabulary import Document
+
+log = logging.getLogger(__name__)
+
+MakeBatch = Callable[[Sequence[Document]], Batch]
+
+# An epoch takes at most this many papers of the larger class for each of the smaller, drawn anew
+# each time. Without it, most batches at 1% relevant would hold no relevant paper.
+_MOST_IMBALANCE = 5
+_FEWEST_STEPS = 16  # in an epoch; a small set gets smaller batches
+_SMALLEST_BATCH = 4
+_FEWEST_TO_STOP_ON = 15  # held-out papers of each class; with fewer, the best epoch is mere luck
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    learning_rate: float = 0.002
+    batch_size: int = 32
+    l2: float = 0.0
+    clip: float = 5.0
+    epochs: int = 10
+    patience: int = 2
+    stop_on: str = "average_precision"  # or "f1"
+    averaging: float = 1.0  # the weights that are kept are a moving average over this many epochs
+
+
+def train_network(
+    network: nn.Module,
+    make_batch: MakeBatch,
+    examples: Examples,
+    held_out: Examples | None,
+    settings: TrainingSettings,
+    progress: Progress,
+) -> None:
+    """Leave `network` with the weights of its best epoch on `held_out`, or else of its last."""
+    if held_out and np.bincount(held_out.labels, minlength=2).min() < _FEWEST_TO_STOP_ON:
+        held_out = None
+    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    device = trained[0].device
+    optimiser = torch.optim.Adam(trained, settings.learning_rate, weight_decay=settings.l2)
+    average = copy.deepcopy(network).eval()
+    best, best_epoch, best_state, step = (-math.inf, -math.inf), 0, network.state_dict(), 0
+
+    with repeatable(device):
+        for epoch in range(settings.epochs):
+            batches = _draw_batches(examples.labels, settings.batch_size)
+            for place, chosen in enumerate(batches):
+                done = (epoch + place / len(batches)) / settings.epochs
+                progress(done, f"epoch {epoch + 1} on {device.type.upper()}")
+                logits = network(make_batch([examples.documents[i] for i in chosen]))
+                labels = torch.as_tensor(examples.labels[chosen], device=device).float()
+                optimiser.zero_grad()
+                loss = nn.functional.binary_cross_entropy_with_logits(logits, labels)
+                torch.autograd.backward(loss)
+                nn.utils.clip_grad_norm_(trained, settings.clip)
+                optimiser.step()
+                step += 1
+                # The reach grows from nothing, so that the random start leaves no trace.
+                _move(
+                    average, network, 1 / max(1, min(settings.averaging * len(batches), step / 4))
+                )
+
+            merit = _merit(average, make_batch, held_out, settings) if held_out else (epoch, 0.0)
+            log.debug("epoch %d: held-out %s %.4f", epoch + 1, settings.stop_on, merit[0])
+            if merit > best:
+                best, best_epoch, best_state = merit, epoch, copy.deepcopy(average.state_dict())
+            elif epoch - best_epoch >= settings.patience:
+                break
+    network.load_state_dict(best_state)
+    progress(1.0)
+
+
+def _draw_batches(labels: NDArray[np.bool_], batch_size: int) -> list[NDArray[np.int64]]:
+    fewer, more = sorted([np.flatnonzero(labels), np.flatnonzero(~labels)], key=len)
+    chosen = np.concatenate([fewer, _shuffled(more)[: _MOST_IMBALANCE * len(fewer)]])
+    size = min(batch_size, max(_SMALLEST_BATCH, len(chosen) // _FEWEST_STEPS))
+    return np.array_split(_shuffled(chosen), math.ceil(len(chosen) / size))
+
+
+def _shuffled(values: NDArray[np.int64]) -> NDArray[np.int64]:
+    return values.take(torch.randperm(len(values)).tolist())
+
+
+def _move(average: nn.Module, network: nn.Module, share: float) -> None:
+    with torch.no_grad():
+        for mean, value in zip(average.parameters(), network.parameters(), strict=True):
+            mean.lerp_(value, share)
+
+
+def _merit(
+    network: nn.Module, make_batch: MakeBatch, held_out: Examples, settings: TrainingSettings
+) -> tuple[float, float]:
+    """Give the measure to stop on, and the loss to settle its ties."""
+    documents, size = held_out.documents, 2 * settings.batch_size
+    with torch.inference_mode():
+        parts: list[Tensor] = [
+            network(make_batch(documents[start : start + size]))
+            for start in range(0, len(documents), size)
+        ]
+    scores = torch.cat(parts).cpu().double().sigmoid().numpy()
+    if settings.stop_on == "f1":
+        measure = f1_score(held_out.labels, scores >= 0.5, zero_division=0)
+    else:
+        measure = average_precision_score(held_out.labels, scores)
+    return float(measure), -float(log_loss(held_out.labels, scores, labels=[False, True]))

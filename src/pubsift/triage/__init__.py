@@ -1,0 +1,1 @@
+"""The finished model: how it is chosen, calibrated, cut, measured and stored."""

@@ -1,0 +1,103 @@
+"""The finished model: its members, their calibration, and what they were trained on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pubsift.models.base import Evidence, Floats, Model
+from pubsift.record import Record
+from pubsift.text.vocabulary import Document, Vocabulary
+from pubsift.triage.cutoff import HeldOut
+from pubsift.triage.identity import fingerprints
+
+
+@dataclass(frozen=True)
+class Member:
+    """One architecture. Its log-odds are the mean over `models`, which are its folds' networks."""
+
+    name: str
+    weight: float
+    models: list[Model[Any]]
+    held_out: Floats  # for each training paper; NaN where none of the folds held it out
+
+
+@dataclass(frozen=True)
+class Provenance:
+    pubsift: str
+    sources: list[str]
+    model: str
+    effort: str
+    preset: str
+    seed: int
+    ranked_order: bool  # the labels were gathered best first, so they favour easy papers
+    comparison: list[str]  # how `auto` chose, in words
+
+
+@dataclass(frozen=True)
+class Triage:
+    vocabulary: Vocabulary
+    members: list[Member]  # the linear one first, even if its weight is 0
+    bias: float
+    # These three have a value for each training paper; `TrainingSet` says what they mean.
+    labels: NDArray[np.bool_]
+    background: NDArray[np.bool_]
+    counted: NDArray[np.bool_]
+    fingerprints: NDArray[np.int64]
+    provenance: Provenance
+
+    @property
+    def voters(self) -> list[Member]:
+        return [member for member in self.members if member.weight]
+
+    @property
+    def prevalence(self) -> float:
+        """The share of relevant papers that the scores assume."""
+        return float(self.labels[self.counted].mean())
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        return self.held_out_among(self.counted)
+
+    def held_out_among(self, papers: NDArray[np.bool_]) -> HeldOut:
+        logits = self.bias + np.sum([m.weight * m.held_out for m in self.voters], axis=0)
+        scored = papers & np.isfinite(logits)
+        return HeldOut(self.labels[scored], logits[scored])
+
+    def encode(self, records: Sequence[Record]) -> list[Document]:
+        return [self.vocabulary.encode(record.title, record.abstract) for record in records]
+
+    def logits(self, documents: Sequence[Document]) -> Floats:
+        total = np.full(len(documents), self.bias)
+        for weight, model in self._weighted_models():
+            total += weight * model.score(documents)
+        return total
+
+    def weigh_words(self, documents: Sequence[Document]) -> list[Evidence]:
+        return self._blend(lambda model: model.weigh_words(documents))
+
+    def weigh_sentences(self, documents: Sequence[Document]) -> list[Evidence]:
+        return self._blend(lambda model: model.weigh_sentences(documents))
+
+    def has_seen(self, record: Record) -> bool:
+        return not self._seen.isdisjoint(fingerprints(record))
+
+    @cached_property
+    def _seen(self) -> frozenset[int]:
+        return frozenset(self.fingerprints.tolist())
+
+    def _weighted_models(self) -> list[tuple[float, Model[Any]]]:
+        return [(m.weight / len(m.models), model) for m in self.voters for model in m.models]
+
+    def _blend(self, weigh: Callable[[Model[Any]], list[Evidence]]) -> list[Evidence]:
+        shares, models = zip(*self._weighted_models(), strict=True)
+        return [
+            Evidence(
+                self.bias + float(np.dot(shares, [part.logit for part in parts])),
+                np.dot(shares, [part.weights for part in parts]),
+            )
+            for parts in zip(*map(weigh, models), strict=True)
+        ]

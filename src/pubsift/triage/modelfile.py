@@ -1,0 +1,120 @@
+"""A model as one safetensors file. `docs/model-file.md` describes the layout."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from pubsift.errors import ModelError
+from pubsift.models import MODELS, model_class
+from pubsift.models.base import Arrays
+from pubsift.text import TEXT_VERSION
+from pubsift.text.vocabulary import Vocabulary
+from pubsift.triage.model import Member, Provenance, Triage
+
+FORMAT_VERSION = 1
+FEATURES_VERSION = 1  # of how members turn word ids into their input
+_VERSIONS = {"format_version": FORMAT_VERSION, "text": TEXT_VERSION, "features": FEATURES_VERSION}
+_KEY = "pubsift"
+_PER_PAPER = ("labels", "background", "counted")
+
+
+def to_bytes(model: Triage) -> bytes:
+    arrays = _under("vocabulary", model.vocabulary.arrays())
+    arrays |= _under("training", {n: getattr(model, n) for n in (*_PER_PAPER, "fingerprints")})
+    members = []
+    for member in model.members:
+        arrays[f"{member.name}/held_out"] = member.held_out
+        for place, part in enumerate(member.models):
+            arrays |= _under(f"{member.name}/{place}", part.arrays())
+        members.append(
+            {
+                "name": member.name,
+                "weight": member.weight,
+                "models": len(member.models),
+                "settings": asdict(member.models[0].settings),
+            }
+        )
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    header = _VERSIONS | {
+        "members": members,
+        "bias": model.bias,
+        "provenance": asdict(model.provenance),
+    }
+    return save(arrays, {_KEY: json.dumps(header | {"sha256": _digest(header, arrays)})})
+
+
+def from_file(path: Path) -> Triage:
+    try:
+        with path.open("rb"):  # for the system's own word on why it can't be read
+            pass
+        with safe_open(path, "numpy") as file:
+            header = json.loads((file.metadata() or {})[_KEY])
+            _check_versions(header, path)
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if header.pop("sha256") != _digest(header, arrays):
+            raise ValueError("its checksum is wrong")
+        return _assemble(header, arrays)
+    except OSError as error:
+        cause = error.strerror or error
+        raise ModelError(f"{path}: can't read the model: {cause}. Check the path.") from None
+    except (SafetensorError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ModelError(
+            f"{path}: this is not a pubsift model, or it is damaged. "
+            "Copy the file again, or train a new one with 'pubsift train'."
+        ) from error
+
+
+def _check_versions(header: dict[str, Any], path: Path) -> None:
+    if any(header[part] > known for part, known in _VERSIONS.items()) or any(
+        member["name"] not in MODELS for member in header["members"]
+    ):
+        raise ModelError(
+            f"{path}: this model was made by a newer version of pubsift "
+            f"(format {header['format_version']}; this version reads up to {FORMAT_VERSION}). "
+            "Upgrade pubsift to open it."
+        )
+
+
+def _assemble(header: dict[str, Any], arrays: Arrays) -> Triage:
+    vocabulary = Vocabulary.from_arrays(_within("vocabulary", arrays))
+    training = _within("training", arrays)
+    members = []
+    for entry in header["members"]:
+        name = entry["name"]
+        architecture = model_class(name)
+        settings = type(architecture.presets["default"])(**entry["settings"])
+        models = []
+        for place in range(entry["models"]):
+            models.append(architecture(settings, vocabulary))
+            models[-1].restore(_within(f"{name}/{place}", arrays))
+        members.append(Member(name, entry["weight"], models, arrays[f"{name}/held_out"]))
+    return Triage(
+        vocabulary=vocabulary,
+        members=members,
+        bias=header["bias"],
+        provenance=Provenance(**header["provenance"]),
+        **training,
+    )
+
+
+def _digest(header: dict[str, Any], arrays: Arrays) -> str:
+    digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype} {array.shape}".encode())
+        digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
+def _under(folder: str, arrays: Arrays) -> Arrays:
+    return {f"{folder}/{name}": array for name, array in arrays.items()}
+
+
+def _within(folder: str, arrays: Arrays) -> Arrays:
+    prefix = f"{folder}/"
+    return {n.removeprefix(prefix): array for n, array in arrays.items() if n.startswith(prefix)}

@@ -1,0 +1,150 @@
+"""Scores new papers, orders them, and marks each to keep or to skip."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pubsift.models.base import Evidence, Floats
+from pubsift.progress import Progress
+from pubsift.record import VERDICT_FIELDS, RankedRecord, Record
+from pubsift.text.language import is_other_language, names_other_language
+from pubsift.text.vocabulary import Document
+from pubsift.triage.cutoff import CutOff, probabilities
+from pubsift.triage.model import Triage
+from pubsift.triage.summary import describe_cut, describe_prevalence
+from pubsift.wording import count, percent
+
+NO_ABSTRACT = "no abstract"
+OTHER_LANGUAGE = "not in English"
+
+_CHUNK = 256
+_PLACEHOLDER = re.compile(
+    r"\W*(?:no abstract\b.{0,25}|abstract (?:is )?(?:not |un)available|not available|n/?a|nan|none"
+    r"|null|(?:figure|formula): see text)?\W*",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Ranking(Sequence[RankedRecord]):
+    """Papers, best first. `summary` says how many are kept, and on what conditions."""
+
+    records: list[RankedRecord]
+    summary: str
+
+    @property
+    def kept(self) -> list[RankedRecord]:
+        return [record for record in self.records if record.keep]
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    @overload
+    def __getitem__(self, place: int) -> RankedRecord: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[RankedRecord]: ...
+    def __getitem__(self, place: int | slice) -> RankedRecord | list[RankedRecord]:
+        return self.records[place]
+
+    def __repr__(self) -> str:
+        return f"<Ranking of {count(len(self), 'paper')}, {len(self.kept):,} kept>"
+
+
+def score_all(model: Triage, records: Sequence[Record], progress: Progress) -> Floats:
+    parts = [model.logits(documents) for documents in in_chunks(model, records, progress)]
+    return np.concatenate([np.zeros(0), *parts])
+
+
+def reading_order(records: Sequence[Record], logits: Floats) -> NDArray[np.intp]:
+    """Order by score. A digest of the id breaks ties, since files are often sorted by label."""
+    digests = [hashlib.sha256(r.id.encode(errors="replace")).digest()[:8] for r in records]
+    return np.lexsort((np.array(digests), -logits))
+
+
+def rank(
+    model: Triage,
+    records: Sequence[Record],
+    cut: CutOff,
+    prevalence: float | None,
+    keep_unsure: bool,
+    progress: Progress,
+) -> Ranking:
+    values, reasons = [], []
+    for documents in in_chunks(model, records, progress):
+        for document, evidence in zip(documents, model.weigh_sentences(documents), strict=True):
+            values.append(evidence.logit)
+            reasons.append(_telling_sentence(document, evidence))
+    logits = np.array(values)
+    scores = probabilities(logits, model.prevalence, prevalence)
+    passes = cut.keeps(logits)
+
+    ranked = []
+    for place, i in enumerate(reading_order(records, logits), start=1):
+        record, doubt = records[i], unsure(records[i])
+        own = {field.name: getattr(record, field.name) for field in fields(Record)}
+        own["extra"] = {k: v for k, v in record.extra.items() if k not in VERDICT_FIELDS}
+        ranked.append(
+            RankedRecord(
+                **own,
+                rank=place,
+                score=float(scores[i]),
+                keep=bool(passes[i] or (doubt and keep_unsure)),
+                unsure=doubt,
+                why=reasons[i],
+            )
+        )
+    lines = [
+        _describe_kept(ranked),
+        describe_cut(model, cut),
+        describe_prevalence(model, prevalence),
+        _describe_unsure(ranked),
+    ]
+    return Ranking(ranked, "\n".join(filter(None, lines)))
+
+
+def unsure(record: Record) -> str:
+    """Say why a paper's score is doubtful, or give an empty string."""
+    if _PLACEHOLDER.fullmatch(record.abstract[:80]):
+        return NO_ABSTRACT
+    if names_other_language(record.language) or is_other_language(record.abstract):
+        return OTHER_LANGUAGE
+    return ""
+
+
+def in_chunks(
+    model: Triage, records: Sequence[Record], progress: Progress
+) -> Iterator[list[Document]]:
+    for start in range(0, len(records), _CHUNK):
+        progress(start / len(records), f"scoring {count(len(records), 'paper')}")
+        yield model.encode(records[start : start + _CHUNK])
+    progress(1.0)
+
+
+def _telling_sentence(document: Document, evidence: Evidence) -> str:
+    """Give the sentence that raised the score most."""
+    weights = np.where(document.lengths > 0, evidence.weights, -np.inf)
+    text, (start, end) = document.sentences()[int(np.argmax(weights))]
+    return text[start:end]
+
+
+def _describe_kept(ranked: Sequence[RankedRecord]) -> str:
+    kept = sum(record.keep for record in ranked)
+    share = f" ({percent(kept / len(ranked))})" if ranked else ""
+    return f"Keep {kept:,} of {count(len(ranked), 'paper')}{share}; skip {len(ranked) - kept:,}."
+
+
+def _describe_unsure(ranked: Sequence[RankedRecord]) -> str:
+    doubtful = [record for record in ranked if record.unsure]
+    if not doubtful:
+        return ""
+    kinds = (NO_ABSTRACT, OTHER_LANGUAGE)
+    tally = {kind: sum(record.unsure == kind for record in doubtful) for kind in kinds}
+    causes = ", ".join(f"{kind}: {number:,}" for kind, number in tally.items() if number)
+    skipped = sum(not record.keep for record in doubtful)
+    fate = f"Skipped among them: {skipped:,}; --keep-unsure keeps all." if skipped else "All kept."
+    return f"Marked as unsure: {count(len(doubtful), 'paper')} ({causes}). {fate}"

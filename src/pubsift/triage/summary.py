@@ -1,0 +1,77 @@
+"""What a model is and what its cut-off promises, in words."""
+
+from pubsift.triage import metrics
+from pubsift.triage.cutoff import CONFIDENCE, CutOff, relevant_needed
+from pubsift.triage.model import Member, Triage
+from pubsift.wording import count, percent
+
+_USUAL_RECALL = 0.95
+
+
+def describe_model(model: Triage) -> str:
+    held_out = model.held_out
+    labels, logits = held_out.labels, held_out.logits
+    ap = metrics.average_precision(labels, logits)
+    low, high = metrics.interval(labels, lambda i: metrics.average_precision(labels[i], logits[i]))
+    f1 = metrics.decision_measures(labels, held_out.for_best_f1().keeps(logits))["f1"]
+    cut = held_out.for_recall(_USUAL_RECALL)
+
+    relevant, background = int(model.labels.sum()), int(model.background.sum())
+    parts = [f"{relevant:,} relevant", f"{len(model.labels) - relevant - background:,} irrelevant"]
+    parts += [f"{background:,} background"] if background else []
+    lines = [
+        f"Trained on {count(len(model.labels), 'paper')}: {', '.join(parts)}.",
+        f"Chose {' + '.join(_describe_member(member) for member in model.voters)}.",
+        *(f"  {line}" for line in model.provenance.comparison),
+        f"Expect, from {count(len(labels), 'held-out paper')}: average precision {ap:.3f} "
+        f"({low:.3f} to {high:.3f}; chance is {labels.mean():.3f}), F1 {f1:.3f}.",
+        f"At recall {_USUAL_RECALL} it skips {percent(1 - cut.keeps(logits).mean())} of them.",
+    ]
+    if len(random_papers := model.held_out_among(model.background).logits):
+        lines[-1] += f" It keeps {percent(cut.keeps(random_papers).mean())} of the background."
+    if low <= labels.mean():
+        lines.append("That is not clearly better than chance: check the labels, or judge more.")
+    return "\n".join(lines)
+
+
+def describe_cut(model: Triage, cut: CutOff) -> str:
+    basis = count(cut.relevant, "held-out relevant paper")
+    aim = "gives the best held-out F1" if cut.recall is None else f"aims at recall {cut.recall:g}"
+    if cut.recall == 1:
+        return "Only reading every paper assures a recall of 1, so none is skipped."
+    if model.provenance.ranked_order:
+        return (
+            f"The cut-off {aim}, but it carries no recall promise: the labels were gathered in "
+            "ranked order, which favours easy papers."
+        )
+    text = (
+        f"The cut-off {aim}. From {basis}, recall is at least {_round_down(cut.assured)} with "
+        f"{CONFIDENCE:.0%} confidence, provided that the new papers are like the training ones and "
+        "that those were not judged in ranked order."
+    )
+    if cut.recall and cut.relevant < (needed := relevant_needed(cut.recall)):
+        text += f" Assuring {cut.recall:g} takes at least {needed:,} relevant papers."
+    return text
+
+
+def describe_prevalence(model: Triage, prevalence: float | None) -> str:
+    if prevalence is not None:
+        return (
+            f"Scores assume a prevalence of {percent(prevalence)} relevant papers, as given "
+            f"(the training set had {percent(model.prevalence)})."
+        )
+    basis = "with the background" if (model.background & model.counted).any() else "set"
+    return (
+        f"Scores assume a prevalence of {percent(model.prevalence)} relevant papers, as in the "
+        f"training {basis}; --prevalence rescales them."
+    )
+
+
+def _describe_member(member: Member) -> str:
+    if not member.models[0].is_network:
+        return member.name
+    return f"{member.name} ({count(len(member.models), 'network')})"
+
+
+def _round_down(share: float) -> str:
+    return f"{int(share * 1000) / 1000:.3f}"

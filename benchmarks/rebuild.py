@@ -1,0 +1,44 @@
+"""Rebuilds shipped weights: python benchmarks/rebuild.py vectors ppi-mutation ppi"""
+
+import argparse
+
+from corpora import BACKGROUND, CORPORA, ROOT, TRAIN, outside_test_sets, with_abstracts
+
+import pubsift
+
+DATA = ROOT / "src" / "pubsift" / "data"
+MODELS = {"ppi-mutation": "PM", "ppi": "ACT"}
+MORE_TEXT = [
+    "unlabelled/abstracts.jsonl.gz",
+    "bc2ias/train_negatives.jsonl.gz",
+    "pathway/train.jsonl.gz",
+    "pathway/dev.jsonl.gz",
+]
+
+
+def build_vectors() -> None:
+    files = [*TRAIN["PM"], *TRAIN["ACT"], BACKGROUND, *(CORPORA / name for name in MORE_TEXT)]
+    everything = {record.pmid: record for record in pubsift.read(files)}
+    # Mixed, by the PMID read backwards, so that no corpus has the last word.
+    papers = sorted(outside_test_sets(everything.values()), key=lambda record: record.id[::-1])
+    print(f"{len(papers):,} papers; left out {len(everything) - len(papers)} of test sets")
+    words = pubsift.train_vectors(papers, DATA / "vectors.safetensors", min_count=6)
+    print(f"{words:,} words")
+
+
+def build_model(name: str) -> None:
+    model = pubsift.train(
+        outside_test_sets(pubsift.read(TRAIN[MODELS[name]])),
+        background=outside_test_sets(with_abstracts(BACKGROUND)),
+        model="hrnn",
+        networks=3,
+    )
+    model.save(DATA / f"{name}.safetensors")
+    print(model.summary)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=["vectors", *MODELS])
+    for part in parser.parse_args().parts:
+        build_vectors() if part == "vectors" else build_model(part)

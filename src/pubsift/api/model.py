@@ -1,0 +1,163 @@
+"""A trained model as users hold it: load, rank, explain, evaluate and save."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path
+from pubsift.errors import ModelError
+from pubsift.formats.output import check_writable, replacing
+from pubsift.progress import Listener, Progress
+from pubsift.triage import evaluation, modelfile, ranking
+from pubsift.triage.cutoff import CutOff, check_share, probabilities
+from pubsift.triage.dataset import judged_papers
+from pubsift.triage.metrics import Scores
+from pubsift.triage.model import Triage
+from pubsift.triage.summary import describe_model
+
+DATA = Path(__file__).parents[1] / "data"
+READY_MADE = ("ppi-mutation", "ppi")
+
+
+class Model:
+    """Made by `train` and `load`."""
+
+    def __init__(self, triage: Triage, name: str = "") -> None:
+        self._triage = triage
+        self._name = name
+
+    @cached_property
+    def summary(self) -> str:
+        """What it was trained on, what was chosen, and how well it expects to do."""
+        return describe_model(self._triage)
+
+    @property
+    def prevalence(self) -> float:
+        """The share of relevant papers that its scores assume."""
+        return self._triage.prevalence
+
+    def save(self, path: PathLike) -> None:
+        with replacing(as_path(path)) as out:
+            out.write(modelfile.to_bytes(self._triage))
+
+    def score(self, papers: Papers, *, prevalence: float | None = None) -> Scores:
+        """Give each paper's probability of being relevant, in the order of the input."""
+        records = list(Input.of(papers).records("unused"))
+        logits = ranking.score_all(self._triage, records, Progress())
+        return probabilities(logits, self.prevalence, prevalence)
+
+    def threshold(self, recall: float | None = 0.95, *, prevalence: float | None = None) -> float:
+        """Give the least score that is kept at this recall; for None, at the best held-out F1."""
+        logit = np.array(self._cut(recall, prevalence).logit)
+        return float(probabilities(logit, self.prevalence, prevalence))
+
+    def rank(
+        self,
+        papers: Papers,
+        *,
+        recall: float | None = 0.95,
+        prevalence: float | None = None,
+        keep_unsure: bool = False,
+        progress: Listener | None = None,
+    ) -> ranking.Ranking:
+        """Order papers best first, and mark each to keep or skip.
+
+        `recall=None` cuts at the best held-out F1 instead.
+        """
+        cut = self._cut(recall, prevalence)
+        records = list(Input.of(papers).records("unused"))
+        return ranking.rank(self._triage, records, cut, prevalence, keep_unsure, Progress(progress))
+
+    def explain(
+        self,
+        papers: Papers,
+        path: PathLike,
+        *,
+        top: int = 2000,
+        recall: float | None = 0.95,
+        prevalence: float | None = None,
+        keep_unsure: bool = False,
+        progress: Listener | None = None,
+    ) -> ranking.Ranking:
+        """Rank papers, and write a page of the best `top` with their words and sentences shaded."""
+        from pubsift.reports.explanation import explanation_page
+
+        papers, whole = Input.of(papers), Progress(progress)
+        check_writable(as_path(path), papers.paths)
+        ranked = self.rank(
+            papers,
+            recall=recall,
+            prevalence=prevalence,
+            keep_unsure=keep_unsure,
+            progress=lambda label, done: whole(done / 4, label),
+        )
+        rest = whole.part(0.25, 0.75, "weighing the words")
+        _write_page(explanation_page(self._triage, self._name, ranked, top, rest), path)
+        return ranked
+
+    def _cut(self, recall: float | None, prevalence: float | None) -> CutOff:
+        if prevalence is not None:
+            check_share("prevalence", prevalence)
+        held_out = self._triage.held_out
+        return held_out.for_best_f1() if recall is None else held_out.for_recall(recall)
+
+    def __repr__(self) -> str:
+        return f"<pubsift model: {' + '.join(member.name for member in self._triage.voters)}>"
+
+
+def load(model: PathLike) -> Model:
+    """Open a model file, or a ready-made model by its name. No code in a file is ever run."""
+    path = as_path(model)
+    if not path.is_file() and str(model) in READY_MADE:
+        return Model(modelfile.from_file(DATA / f"{model}.safetensors"), str(model))
+    if not path.exists():
+        raise ModelError(
+            f"{path}: there is no such model file. Give one that 'pubsift train' wrote, or the "
+            f"name of a ready-made model: {', '.join(READY_MADE)}."
+        )
+    return Model(modelfile.from_file(path), path.name)
+
+
+def evaluate(
+    model: Model | PathLike,
+    papers: Papers | None = None,
+    *,
+    relevant: Papers | None = None,
+    irrelevant: Papers | None = None,
+    recall: float | None = None,
+    prevalence: float | None = None,
+    keep_unsure: bool = False,
+    report: PathLike | None = None,
+    progress: Listener | None = None,
+) -> evaluation.Evaluation:
+    """Measure a model on judged papers, cut at the best held-out F1 unless `recall` is given."""
+    judged = Judgements(papers, relevant, irrelevant)
+    if report is not None:
+        model_file = [] if isinstance(model, Model) else [as_path(model)]
+        check_writable(as_path(report), [*judged.paths, *model_file])
+    if not isinstance(model, Model):
+        model = load(model)
+    cut = model._cut(recall, prevalence)
+    result = evaluation.evaluate(
+        model._triage,
+        judged_papers(judged.records(), judged.name),
+        cut,
+        prevalence,
+        keep_unsure,
+        judged.name,
+        Progress(progress),
+    )
+    if report is not None:
+        from pubsift.reports.evaluation import evaluation_page
+
+        sources = [path.name for path in judged.paths]
+        _write_page(evaluation_page(result, model._name, sources), report)
+    return result
+
+
+def _write_page(parts: Iterable[str], path: PathLike) -> None:
+    with replacing(as_path(path)) as out:
+        for part in parts:
+            out.write(part.encode(errors="replace"))

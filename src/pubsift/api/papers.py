@@ -1,0 +1,115 @@
+"""Papers in, from files or from memory, and papers out."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, overload
+
+from pubsift.errors import UsageError
+from pubsift.formats.fields import ReadOptions, RecordMaker
+from pubsift.formats.reading import read_path
+from pubsift.formats.writing import write_path
+from pubsift.record import Record
+from pubsift.wording import count, some
+
+log = logging.getLogger(__name__)
+
+PathLike = str | os.PathLike[str]
+_One = PathLike | Record | Mapping[str, Any]
+_IN_MEMORY = "the given papers"
+
+
+@dataclass(frozen=True)
+class Input:
+    """Files, records or mappings, with what the user said about how to read them."""
+
+    items: list[_One]
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    @classmethod
+    def of(cls, papers: "Papers | None") -> "Input":
+        if isinstance(papers, Input):
+            return papers
+        if isinstance(papers, str | os.PathLike | Record | Mapping):
+            return cls([papers])
+        if hasattr(papers, "to_dict") and hasattr(papers, "columns"):  # a pandas DataFrame
+            return cls(papers.to_dict("records"))  # type: ignore[union-attr]
+        return cls([] if papers is None else list(papers))
+
+    @property
+    def paths(self) -> list[Path]:
+        return [as_path(item) for item in self.items if isinstance(item, str | os.PathLike)]
+
+    @property
+    def name(self) -> str:
+        return some([str(path) for path in self.paths]) or _IN_MEMORY
+
+    def records(self, labels: Literal["needed", "checked", "unused"]) -> Iterator[Record]:
+        options = replace(self.options, labels=labels)
+        maker = RecordMaker(_IN_MEMORY, options)
+        for place, item in enumerate(self.items, start=1):
+            if isinstance(item, Record):
+                yield item
+            elif isinstance(item, Mapping):
+                yield maker.from_named({str(key): value for key, value in item.items()}, place)
+            elif isinstance(item, str | os.PathLike):
+                yield from read_path(as_path(item), options)
+            else:
+                raise UsageError(f"{item!r:.60} is no paper. Give paths, Records or dictionaries.")
+        maker.finish()
+
+
+Papers = _One | Iterable[_One] | Input
+
+
+class Judgements:
+    """Papers that carry their labels, and papers whose label is the list that they are in."""
+
+    def __init__(
+        self, labelled: Papers | None, relevant: Papers | None, irrelevant: Papers | None
+    ) -> None:
+        self._inputs = {None: Input.of(labelled), 1: Input.of(relevant), 0: Input.of(irrelevant)}
+        whole = Input([item for part in self._inputs.values() for item in part.items])
+        if not whole.items:
+            raise UsageError("Give judged papers: labelled files, or --relevant and --irrelevant.")
+        self.paths, self.name = whole.paths, whole.name
+
+    def records(self) -> list[Record]:
+        records = list(self._inputs[None].records("needed"))
+        for label, kind in ((1, "relevant"), (0, "irrelevant")):
+            listed = list(self._inputs[label].records("unused"))
+            if overruled := sum(record.label == 1 - label for record in listed):
+                log.warning(
+                    "%s: took %s as %s, as you said, against the label in the file.",
+                    self._inputs[label].name,
+                    count(overruled, "paper"),
+                    kind,
+                )
+            records += [replace(record, label=label) for record in listed]
+        return records
+
+
+def as_path(path: PathLike) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on "~notes.csv")
+
+
+@overload
+def read(*papers: Papers, stream: Literal[False] = ..., **options: str | None) -> list[Record]: ...
+@overload
+def read(*papers: Papers, stream: Literal[True], **options: str | None) -> Iterator[Record]: ...
+def read(*papers: Papers, stream: bool = False, **options: Any) -> Iterable[Record]:
+    """Read papers from files in any supported format, as a list or, with `stream`, one by one.
+
+    The options `title_column`, `abstract_column`, `label_column` and `encoding` settle what
+    detection can't.
+    """
+    items = [item for part in papers for item in Input.of(part).items]
+    records = Input(items, ReadOptions(**options)).records("checked")
+    return records if stream else list(records)
+
+
+def write(records: Iterable[Record], path: PathLike, *, format: str | None = None) -> None:
+    """Write records, or a ranking, in the format that the extension or `format` names."""
+    write_path(records, as_path(path), format)

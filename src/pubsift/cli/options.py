@@ -1,0 +1,60 @@
+"""The arguments that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from pubsift.api.papers import Input
+
+# `readable=False` leaves paths to the library, whose faults exit with 1 and name a remedy.
+ModelName = Annotated[
+    str, Argument(metavar="MODEL", help="A model file, or a ready-made one: ppi-mutation or ppi.")
+]
+Files = Annotated[
+    list[Path], Argument(metavar="IN...", readable=False, help="Papers, in any supported format.")
+]
+Labelled = Annotated[
+    list[Path] | None,
+    Argument(metavar="[LABELLED]...", readable=False, help="Papers with their labels."),
+]
+Relevant = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", readable=False, help="Papers that are all relevant. May be repeated."),
+]
+Irrelevant = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", readable=False, help="Papers that are all irrelevant. May be repeated."),
+]
+Recall = Annotated[
+    float | None,
+    Option(metavar="R", help="The share of the relevant papers to keep.  [default: 0.95]"),
+]
+BestF1 = Annotated[bool, Option("--best-f1", help="Cut at the best held-out F1, not at a recall.")]
+Prevalence = Annotated[
+    float | None,
+    Option(metavar="P", help="Rescale scores for a pile in which this share is relevant."),
+]
+KeepUnsure = Annotated[
+    bool, Option("--keep-unsure", help="Keep all papers with no abstract, or not in English.")
+]
+Seed = Annotated[int, Option(metavar="N", help="The same input and seed give the same result.")]
+TitleColumn = Annotated[str | None, Option(metavar="NAME", help="The column of titles.")]
+AbstractColumn = Annotated[str | None, Option(metavar="NAME", help="The column of abstracts.")]
+LabelColumn = Annotated[str | None, Option(metavar="NAME", help="The column of labels, or 'none'.")]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="The input's encoding, if it is guessed wrongly.")
+]
+
+
+def reading(
+    title: str | None, abstract: str | None, label: str | None, encoding: str | None
+) -> Callable[[list[Path] | None], "Input"]:
+    """Give a function that joins paths to the options on how to read them."""
+    from pubsift.api.papers import Input
+    from pubsift.formats.fields import ReadOptions
+
+    options = ReadOptions(title, abstract, label, encoding)
+    return lambda paths: Input(list(paths or []), options)

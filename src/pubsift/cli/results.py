@@ -1,0 +1,173 @@
+"""The commands that use a model: rank, explain, evaluate and demo."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import pubsift
+from pubsift.cli import options as shared
+from pubsift.cli.console import note, working
+from pubsift.errors import UsageError
+
+_TABLE_ROWS = 20
+
+Page = Annotated[
+    Path, Option("--output", "-o", metavar="OUT.html", readable=False, help="The page to write.")
+]
+
+
+def rank(
+    model: shared.ModelName,
+    inputs: shared.Files,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            readable=False,
+            help="The file to write: .csv, .tsv, .jsonl, or BioC as .json or .xml. Without it, "
+            "a terminal gets a table and a pipe gets CSV.",
+        ),
+    ] = None,
+    recall: shared.Recall = None,
+    best_f1: shared.BestF1 = False,
+    top: Annotated[int | None, Option(metavar="N", min=1, help="Give only the best N.")] = None,
+    prevalence: shared.Prevalence = None,
+    keep_unsure: shared.KeepUnsure = False,
+    format: Annotated[
+        str | None, Option(metavar="NAME", help="The output's format, in place of its extension.")
+    ] = None,
+    title_column: shared.TitleColumn = None,
+    abstract_column: shared.AbstractColumn = None,
+    label_column: shared.LabelColumn = None,
+    encoding: shared.Encoding = None,
+) -> None:
+    """Rank papers, and mark each to keep or skip."""
+    from pubsift.cli.table import show_ranking
+    from pubsift.formats.output import check_writable
+    from pubsift.formats.writing import format_for, write_stream
+
+    as_table = not output and not format and sys.stdout.isatty()
+    format = format_for(output, format if output else format or "csv")
+    if output:
+        check_writable(output, [*inputs, Path(model)])
+    with working() as progress:
+        ranking = pubsift.load(model).rank(
+            shared.reading(title_column, abstract_column, label_column, encoding)(inputs),
+            recall=_recall(recall, best_f1),
+            prevalence=prevalence,
+            keep_unsure=keep_unsure,
+            progress=progress,
+        )
+    best = ranking[: top or (_TABLE_ROWS if as_table else None)]
+    if output:
+        pubsift.write(best, output, format=format)
+    elif as_table:
+        show_ranking(best)
+    else:
+        write_stream(best, sys.stdout.buffer, format)
+    note(ranking.summary)
+    if len(best) < len(ranking):
+        note(f"These are the best {len(best):,}; --top sets how many, and -o alone writes all.")
+    if output:
+        note(f"Wrote {output}.")
+
+
+def explain(
+    model: shared.ModelName,
+    inputs: shared.Files,
+    output: Page,
+    recall: shared.Recall = None,
+    best_f1: shared.BestF1 = False,
+    top: Annotated[int, Option(metavar="N", min=1, help="Show only the best N.")] = 2000,
+    prevalence: shared.Prevalence = None,
+    keep_unsure: shared.KeepUnsure = False,
+    title_column: shared.TitleColumn = None,
+    abstract_column: shared.AbstractColumn = None,
+    label_column: shared.LabelColumn = None,
+    encoding: shared.Encoding = None,
+) -> None:
+    """Write a page that shades the words and sentences behind each score."""
+    from pubsift.formats.output import check_writable
+
+    check_writable(output, [Path(model)])
+    with working() as progress:
+        ranking = pubsift.load(model).explain(
+            shared.reading(title_column, abstract_column, label_column, encoding)(inputs),
+            output,
+            top=top,
+            recall=_recall(recall, best_f1),
+            prevalence=prevalence,
+            keep_unsure=keep_unsure,
+            progress=progress,
+        )
+    note(f"{ranking.summary}\nWrote {output}, with the best {min(top, len(ranking)):,}.")
+
+
+def evaluate(
+    model: shared.ModelName,
+    labelled: shared.Labelled = None,
+    relevant: shared.Relevant = None,
+    irrelevant: shared.Irrelevant = None,
+    recall: Annotated[
+        float | None, Option(metavar="R", help="Cut at this recall, not at the best held-out F1.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    report: Annotated[
+        Path | None, Option(metavar="OUT.html", readable=False, help="Write a page with plots.")
+    ] = None,
+    prevalence: shared.Prevalence = None,
+    keep_unsure: shared.KeepUnsure = False,
+    title_column: shared.TitleColumn = None,
+    abstract_column: shared.AbstractColumn = None,
+    label_column: shared.LabelColumn = None,
+    encoding: shared.Encoding = None,
+) -> None:
+    """Measure a model on judged papers that it has not seen."""
+    files = shared.reading(title_column, abstract_column, label_column, encoding)
+    with working() as progress:
+        result = pubsift.evaluate(
+            model,
+            files(labelled),
+            relevant=files(relevant),
+            irrelevant=files(irrelevant),
+            recall=recall,
+            prevalence=prevalence,
+            keep_unsure=keep_unsure,
+            report=report,
+            progress=progress,
+        )
+    print(json.dumps(result.to_dict()) if as_json else result, flush=True)
+    if report:
+        note(f"Wrote {report}.")
+
+
+def demo(output: Page = Path("pubsift-demo.html")) -> None:
+    """Rank invented abstracts with a ready-made model, and write the page that explains them."""
+    from pubsift.api.model import DATA
+    from pubsift.cli.table import show_ranking
+
+    note(
+        "Ranking invented abstracts with ppi-mutation, which looks for protein interactions that "
+        "a mutation affects."
+    )
+    with working() as progress:
+        model = pubsift.load("ppi-mutation")
+        ranking = model.explain(DATA / "demo.jsonl", output, progress=progress)
+    show_ranking(ranking)
+    note(
+        f"{ranking.summary}\n\nWrote {output}: open it in a browser to see why.\n"
+        "With your own papers:\n"
+        "  pubsift train judged.csv -o my.model\n"
+        "  pubsift rank my.model new.csv -o ranked.csv"
+    )
+
+
+def _recall(recall: float | None, best_f1: bool) -> float | None:
+    if best_f1 and recall is not None:
+        raise UsageError("--recall and --best-f1 each set the cut-off. Give one of them.")
+    return None if best_f1 else 0.95 if recall is None else recall

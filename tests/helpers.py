@@ -1,0 +1,78 @@
+"""Invented papers, and a way to run the command line."""
+
+import csv
+import io
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pubsift import Record
+
+SHARED = Path(__file__).parents[2] / "shared"
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir(), reason="../shared, with real data, is absent"
+)
+
+FILLER = (
+    "cells were grown in the medium and samples of tissue were taken for analysis with a "
+    "standard method from each group during the study that we report here"
+).split()
+TELLING = {1: "mutant binding interaction complex".split(), 0: "survey nurses diet school".split()}
+
+
+def invented(relevant, irrelevant, seed=0, noise=0.0):
+    """Papers in which one sentence gives the label away, except in the share `noise`."""
+    rng = random.Random(seed)
+
+    def sentence(extra=()):
+        words = [*rng.choices(FILLER, k=rng.randint(5, 9)), *extra]
+        rng.shuffle(words)
+        return " ".join(words).capitalize() + "."
+
+    papers = []
+    for place, label in enumerate([1] * relevant + [0] * irrelevant):
+        shown = rng.randint(0, 1) if rng.random() < noise else label
+        sentences = [sentence(), sentence(), sentence(rng.sample(TELLING[shown], 2))]
+        rng.shuffle(sentences)
+        pmid = str(90_000_000 + 100_000 * seed + place)
+        papers.append(
+            Record(pmid=pmid, title=sentence(), abstract=" ".join(sentences), label=label)
+        )
+    return papers
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "pubsift", *map(str, arguments)]
+
+
+def run(*arguments, cwd=None, env=None, stdin=None):
+    return subprocess.run(
+        command(*arguments),
+        capture_output=True,
+        encoding="utf-8",
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        input=stdin,
+        timeout=300,
+    )
+
+
+def assert_refused(result, *phrases, status=1):
+    assert result.returncode == status, result.stderr
+    assert "Traceback" not in result.stderr
+    assert result.stderr.count("Error:") == 1
+    for phrase in phrases:
+        assert phrase in result.stderr
+
+
+def json_lines(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def csv_rows(path):
+    return list(csv.DictReader(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline="")))

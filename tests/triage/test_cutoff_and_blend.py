@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+from scipy.stats import norm
+
+from pubsift.triage.blend import calibrate, choose_members
+from pubsift.triage.cutoff import HeldOut, probabilities, relevant_needed
+
+
+def only_relevant(logits):
+    return HeldOut(np.ones(len(logits), bool), np.array(logits, float))
+
+
+def test_ten_relevant_papers_assure_a_recall_of_074_and_095_takes_59():
+    assert only_relevant(range(10)).for_recall(0.95).assured == pytest.approx(0.741, abs=0.001)
+    assert relevant_needed(0.95) == 59
+
+
+@pytest.mark.parametrize(("size", "recall"), [(19, 0.95), (100, 0.9), (400, 0.95)])
+def test_the_cut_off_keeps_its_recall_on_average_and_its_assurance_95_times_in_100(size, recall):
+    rng = np.random.default_rng(0)
+    cuts = [only_relevant(rng.normal(size=size)).for_recall(recall) for _ in range(2000)]
+    true_recall = norm.sf([cut.logit for cut in cuts])
+    assert true_recall.mean() == pytest.approx(recall, abs=0.004)
+    assert np.mean(true_recall >= [cut.assured for cut in cuts]) == pytest.approx(0.95, abs=0.015)
+
+
+def test_the_best_f1_is_cut_between_papers_and_never_within_a_tie():
+    labels = np.array([1, 1, 0, 1, 0, 0, 0, 0, 0], bool)
+    assert HeldOut(labels, np.array([9, 8, 7, 6, 5, 4, 3, 2, 1.0])).for_best_f1().logit == 5.5
+    assert HeldOut(labels, np.array([9, 8, 1, 1, 1, 1, 1, 1, 1.0])).for_best_f1().logit == 4.5
+
+
+def test_a_prevalence_moves_scores_by_bayes_rule():
+    assert probabilities(np.log([4.0]), 0.5, 0.1) == pytest.approx([0.08 / (0.08 + 0.18)])
+
+
+def world(size=3000):
+    rng = np.random.default_rng(0)
+    first, second, noise = rng.normal(size=(3, size))
+    return first, second, noise, rng.random(size) < expit(2 * first + second - 1)
+
+
+def test_calibration_recovers_the_true_weights_from_the_papers_that_were_held_out():
+    first, second, _, labels = world(20_000)
+    second[::2] = np.nan
+    blend = calibrate({"a": 10 * first, "b": second}, labels)
+    assert blend.weights == pytest.approx({"a": 0.2, "b": 1}, rel=0.08)
+    assert blend.bias == pytest.approx(-1, abs=0.1)
+
+
+def test_a_perfect_split_of_a_few_papers_gives_no_certainty():
+    scores = {"a": np.array([-1.0, -1, 1, 1])}
+    logits = calibrate(scores, scores["a"] > 0).logits(scores)
+    assert expit(logits) == pytest.approx([0.25, 0.25, 0.75, 0.75], abs=0.01)
+
+
+def test_only_a_member_that_clearly_helps_is_blended_in():
+    first, second, noise, labels = world()
+    scores = {"noise": noise, "echo": first + noise, "second": second, "first": first}
+    assert choose_members(scores, labels)[0] == ["first", "second"]
+
+
+def test_a_gain_on_too_few_papers_is_not_clear():
+    first, second, _, labels = world(30)
+    assert choose_members({"first": first, "second": second}, labels)[0] == ["first"]

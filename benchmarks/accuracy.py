@@ -27,7 +27,8 @@ def ready_made(corpora: list[str]) -> None:
     general, rows = with_abstracts(GENERAL_PUBMED), []
     for name, corpus in READY_MADE.items():
         if corpus in corpora:
-            figures, model = on_test_set(name, corpus), pubsift.load(name)
+            model = pubsift.load(name)
+            figures = on_test_set(model, model.score(TEST[corpus]), corpus)
             kept = (model.score(general) >= model.threshold(0.95)).mean()
             rows.append(
                 [corpus, f"`{name}`", *(f"{figures[m]:.3f}" for m in MEASURES), f"{kept:.3f}"]

@@ -19,8 +19,7 @@ MORE_TEXT = [
 def build_vectors() -> None:
     files = [*TRAIN["PM"], *TRAIN["ACT"], BACKGROUND, *(CORPORA / name for name in MORE_TEXT)]
     everything = {record.pmid: record for record in pubsift.read(files)}
-    # Mixed, by the PMID read backwards, so that no corpus has the last word.
-    papers = sorted(outside_test_sets(everything.values()), key=lambda record: record.id[::-1])
+    papers = outside_test_sets(everything.values())
     print(f"{len(papers):,} papers; left out {len(everything) - len(papers)} of test sets")
     words = pubsift.train_vectors(papers, DATA / "vectors.safetensors", min_count=6)
     print(f"{words:,} words")

@@ -7,12 +7,14 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from corpora import TEST, TRAIN, WORK
 
 import pubsift
+from pubsift.triage.metrics import average_precision, decision_measures
 
 
 @dataclass(frozen=True)
@@ -28,29 +30,32 @@ class Run:
         return WORK / f"{'_'.join(parts)}_{self.seed}.model"
 
     def figures(self) -> dict:
-        """Train and measure, unless an earlier run did."""
+        """Train and score the test set, unless an earlier run did, and measure."""
         saved = self.path.with_suffix(".json")
         if not saved.exists():
             WORK.mkdir(exist_ok=True)
             arguments = ["--model", self.model, "--seed", self.seed, *self.options, "-o", self.path]
             print(f"training {self.path.stem}", file=sys.stderr)
             seconds, megabytes = measured("-m", "pubsift", "train", *TRAIN[self.corpus], *arguments)
-            cost = {"seconds": seconds, "megabytes": megabytes, "threads": threads()}
-            saved.write_text(json.dumps(on_test_set(self.path, self.corpus) | cost))
-        return json.loads(saved.read_text())
+            scores = pubsift.load(self.path).score(TEST[self.corpus]).tolist()
+            run = {"seconds": seconds, "megabytes": megabytes, "threads": threads()}
+            saved.write_text(json.dumps(run | {"scores": scores}))
+        run = json.loads(saved.read_text())
+        return run | on_test_set(pubsift.load(self.path), np.array(run["scores"]), self.corpus)
 
 
-def on_test_set(name: Path | str, corpus: str) -> dict:
-    model, papers = pubsift.load(name), pubsift.read(TEST[corpus])
-    labels, scores = np.array([paper.label == 1 for paper in papers]), model.score(papers)
-    result, kept = pubsift.evaluate(model, papers), scores >= model.threshold(0.95)
+@cache
+def test_labels(corpus: str) -> np.ndarray:
+    return np.array([paper.label == 1 for paper in pubsift.read(TEST[corpus])])
+
+
+def on_test_set(model, scores: np.ndarray, corpus: str) -> dict:
+    labels, kept = test_labels(corpus), scores >= model.threshold(0.95)
     return {
-        "ap": result.average_precision,
-        "f1": result.f1,
+        "ap": average_precision(labels, scores),
+        "f1": decision_measures(labels, scores >= model.threshold(None))["f1"],
         "recall": kept[labels].mean(),
         "skipped": 1 - kept.mean(),
-        "scores": scores.tolist(),
-        "summary": model.summary,
     }
 
 

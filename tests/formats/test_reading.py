@@ -36,7 +36,8 @@ BIOC = """<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE collection SYSTEM "Bio
 <document><id>11111</id><infon key="relevant">YES</infon>
   <passage><infon key="type">title</infon><text>Mäder's café</text></passage>
   <passage><infon key="type">abstract</infon>
-    <sentence><text>It said "yes",</text></sentence><sentence><text>twice; then no.</text></sentence>
+    <sentence><text>It said "yes",</text></sentence>
+    <sentence><text>twice; then no.</text></sentence>
   </passage></document>
 <document><id>22222</id><infon key="relevant">no</infon>
   <passage><infon key="type">title</infon><text>Second</text></passage></document>

@@ -16,13 +16,15 @@ def test_ten_relevant_papers_assure_a_recall_of_074_and_095_takes_59():
     assert relevant_needed(0.95) == 59
 
 
-@pytest.mark.parametrize(("size", "recall"), [(19, 0.95), (100, 0.9), (400, 0.95)])
-def test_the_cut_off_keeps_its_recall_on_average_and_its_assurance_95_times_in_100(size, recall):
+@pytest.mark.parametrize(("size", "recall"), [(59, 0.95), (100, 0.9), (400, 0.95), (10, 0.95)])
+def test_the_assured_recall_is_reached_95_times_in_100(size, recall):
     rng = np.random.default_rng(0)
     cuts = [only_relevant(rng.normal(size=size)).for_recall(recall) for _ in range(2000)]
-    true_recall = norm.sf([cut.logit for cut in cuts])
-    assert true_recall.mean() == pytest.approx(recall, abs=0.004)
-    assert np.mean(true_recall >= [cut.assured for cut in cuts]) == pytest.approx(0.95, abs=0.015)
+    assured = cuts[0].assured
+    assert size < 59 or recall <= assured < recall + 0.015
+    assert np.mean(norm.sf([cut.logit for cut in cuts]) >= assured) == pytest.approx(
+        0.95, abs=0.015
+    )
 
 
 def test_the_best_f1_is_cut_between_papers_and_never_within_a_tie():

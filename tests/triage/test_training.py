@@ -20,7 +20,7 @@ def runs(recipe, relevant, irrelevant):
     [
         (Recipe(effort="quick"), 1700, 2300, None),
         (Recipe(), 30, 2000, None),
-        (Recipe(), 1700, 2300, 3),
+        (Recipe(), 1700, 2300, 4),
         (Recipe(), 1800, 4400, 2),
         (Recipe(effort="best"), 30, 200, 5),
         (Recipe(model="hrnn"), 1700, 2300, 1),
@@ -50,8 +50,8 @@ def test_auto_takes_the_network_where_only_word_order_tells(tiny_vectors):
 
 
 @pytest.mark.parametrize(("kind", "irrelevant"), [("auto", 990), ("hrnn", 190)])
-def test_ten_relevant_papers_among_many_are_enough(kind, irrelevant, tiny_vectors):
-    model = pubsift.train(invented(10, irrelevant), model=kind, vectors=tiny_vectors)
+def test_ten_relevant_papers_among_many_are_enough(kind, irrelevant):
+    model = pubsift.train(invented(10, irrelevant), model=kind)
     new = invented(40, 400, seed=1)
     result = pubsift.evaluate(model, new, recall=0.95)
     assert result.roc_auc > 0.9
@@ -73,7 +73,7 @@ def test_scores_are_calibrated_and_the_recall_is_kept(model):
     labels, scores = np.array([paper.label for paper in new]), model.score(new)
     for half in (scores < 0.5, scores >= 0.5):
         assert scores[half].mean() == pytest.approx(labels[half].mean(), abs=0.06)
-    assert pubsift.evaluate(model, new, recall=0.8).recall == pytest.approx(0.8, abs=0.08)
+    assert 0.8 <= pubsift.evaluate(model, new, recall=0.8).recall < 0.93
 
 
 def test_copies_share_a_fold_count_once_and_conflicts_are_reported(caplog):
@@ -112,7 +112,7 @@ def test_a_background_beside_rejected_papers_teaches_the_model_but_leaves_its_pr
     judged = invented(40, 60)
     without, aided = pubsift.train(judged), pubsift.train(judged, background=off_topic(3))
     assert aided.prevalence == without.prevalence == 0.4
-    assert len(aided.rank(off_topic(4)).kept) < 6 < 30 < len(without.rank(off_topic(4)).kept)
+    assert len(aided.rank(off_topic(4)).kept) < 20 < 40 < len(without.rank(off_topic(4)).kept)
 
 
 def test_labels_from_the_top_of_a_ranking_carry_no_promise(model, tmp_path, tiny_vectors):

@@ -84,16 +84,16 @@ class Model:
         """Rank papers, and write a page of the best `top` with their words and sentences shaded."""
         from pubsift.reports.explanation import explanation_page
 
-        papers, whole = Input.of(papers), Progress(progress)
+        papers = Input.of(papers)
+        first, rest = Progress(progress).split([("", 1), ("weighing the words", 3)])
         check_writable(as_path(path), papers.paths)
         ranked = self.rank(
             papers,
             recall=recall,
             prevalence=prevalence,
             keep_unsure=keep_unsure,
-            progress=lambda label, done: whole(done / 4, label),
+            progress=first.listener,
         )
-        rest = whole.part(0.25, 0.75, "weighing the words")
         _write_page(explanation_page(self._triage, self._name, ranked, top, rest), path)
         return ranked
 

@@ -74,9 +74,9 @@ def train_vectors(
         )
     papers, path = Input.of(papers), as_path(path)
     check_writable(path, papers.paths)
-    texts = (f"{record.title} {record.abstract}" for record in papers.records("unused"))
+    records = papers.records("unused")
     settings = word_vectors.Word2VecSettings(dimensions, window, min_count, epochs, seed)
-    vectors = word_vectors.train_vectors(texts, settings, papers.name, Progress(progress))
+    vectors = word_vectors.train_vectors(records, settings, papers.name, Progress(progress))
     name = path.name.lower()
     with replacing(path, compress=name.endswith(".gz")) as out:
         word_vectors.write_vectors(vectors, out, name.removesuffix(".gz"))

@@ -14,11 +14,11 @@ ModelName = Annotated[
     str, Argument(metavar="MODEL", help="A model file, or a ready-made one: ppi-mutation or ppi.")
 ]
 Files = Annotated[
-    list[Path], Argument(metavar="IN...", readable=False, help="Papers, in any supported format.")
+    list[Path], Argument(metavar="IN", readable=False, help="Papers, in any supported format.")
 ]
 Labelled = Annotated[
     list[Path] | None,
-    Argument(metavar="[LABELLED]...", readable=False, help="Papers with their labels."),
+    Argument(metavar="LABELLED", readable=False, help="Papers with their labels."),
 ]
 Relevant = Annotated[
     list[Path] | None,

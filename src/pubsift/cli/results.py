@@ -91,7 +91,7 @@ def explain(
     label_column: shared.LabelColumn = None,
     encoding: shared.Encoding = None,
 ) -> None:
-    """Write a page that shades the words and sentences behind each score."""
+    """Write a page that shades the text behind each score."""
     from pubsift.formats.output import check_writable
 
     check_writable(output, [Path(model)])
@@ -147,7 +147,7 @@ def evaluate(
 
 
 def demo(output: Page = Path("pubsift-demo.html")) -> None:
-    """Rank invented abstracts with a ready-made model, and write the page that explains them."""
+    """Rank and explain invented abstracts with a ready-made model."""
     from pubsift.api.model import DATA
     from pubsift.cli.table import show_ranking
 

@@ -1,12 +1,18 @@
-"""Which processor runs the networks."""
+"""Which processor runs the networks, and how many at once."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from threading import Event
+from typing import TypeVar
 
 import torch
 
 from pubsift.errors import PubsiftError
+from pubsift.progress import Progress
+
+T = TypeVar("T")
 
 
 def choose_device() -> torch.device:
@@ -22,6 +28,31 @@ def choose_device() -> torch.device:
     if torch.cuda.is_available():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def side_by_side(jobs: Sequence[tuple[Callable[[Progress], T], Progress]]) -> list[T]:
+    """Train networks at the same time on a CPU, whose cores one small network can't keep busy."""
+    cores = torch.get_num_threads()
+    workers = min(len(jobs), cores) if choose_device().type == "cpu" else 1
+    if workers <= 1:
+        return [job(progress) for job, progress in jobs]
+    abandoned = Event()
+
+    def run(job: Callable[[Progress], T], progress: Progress) -> T:
+        def listen(detail: str, done: float) -> None:
+            if abandoned.is_set():  # only the main thread hears Ctrl-C
+                raise KeyboardInterrupt
+            progress(done, detail)
+
+        torch.set_num_threads(cores // workers)
+        return job(Progress(listen))
+
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            return list(pool.map(run, *zip(*jobs, strict=True)))
+        finally:
+            abandoned.set()
+            torch.set_num_threads(cores)
 
 
 @contextmanager

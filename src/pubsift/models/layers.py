@@ -3,10 +3,15 @@
 B sequences, N elements in all of them, D features in, H hidden units a direction.
 """
 
+from contextvars import ContextVar
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+
+# Where noise and dropout draw from. Networks that train side by side each have their own.
+randomness: ContextVar[torch.Generator | None] = ContextVar("randomness", default=None)
 
 
 class Ragged:
@@ -95,7 +100,8 @@ class Dropout(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         if not self.training or not self.share:
             return x
-        return x * torch.rand_like(x).ge_(self.share).div_(1 - self.share)
+        draws = torch.rand(x.shape, generator=randomness.get(), device=x.device)
+        return x * draws.ge_(self.share).div_(1 - self.share)
 
 
 class WordVectors(nn.Module):
@@ -119,6 +125,7 @@ class WordVectors(nn.Module):
     def forward(self, rows: Tensor) -> Tensor:  # [N] -> [N, D]
         x = torch.where((rows == 0)[:, None], self.unknown, self.table.index_select(0, rows))
         if self.training and self.noise:
-            x = x.add(torch.randn_like(x), alpha=self.noise)
+            noise = torch.randn(x.shape, generator=randomness.get(), device=x.device)
+            x = x.add(noise, alpha=self.noise)
         dropped: Tensor = self.dropout(x)
         return dropped

@@ -36,9 +36,10 @@ class Linear(Model[LinearSettings]):
     def fit(
         self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
     ) -> None:
-        # Imported here, since scoring needs neither and they take a second to load.
+        # Imported here, since scoring needs none of them and they take a second to load.
         from scipy import sparse
         from sklearn.linear_model import LogisticRegression
+        from threadpoolctl import threadpool_limits
 
         progress(0.0)
         self._choose_ngrams(examples.documents)
@@ -60,7 +61,9 @@ class Linear(Model[LinearSettings]):
         progress(0.5)
         regression = LogisticRegression(
             C=self.settings.c, class_weight="balanced", tol=1e-6, max_iter=1000
-        ).fit(features, examples.labels)
+        )
+        with threadpool_limits(1, "blas"):  # on vectors this short, threads only get in the way
+            regression.fit(features, examples.labels)
         weights = regression.coef_[0].astype(np.float32)
         self.weights = weights[: len(self.keys)]
         self.vector_weights = weights[len(self.keys) :] * np.float32(scale)
@@ -122,9 +125,11 @@ class Linear(Model[LinearSettings]):
         return columns, values / (np.linalg.norm(values) or 1.0), found, counts, which
 
     def _vectors(self, document: Document) -> Floats:
-        """Give each word's vector, scaled so that their sum has length 1."""
-        vectors = self.vocabulary.vectors[self.vocabulary.vector_rows(document.ids)]
-        length = np.linalg.norm(vectors.sum(axis=0, dtype=np.float64))
+        """Give each word's vector, scaled so that a word counts once and the sum has length 1."""
+        rows = self.vocabulary.vector_rows(document.ids)
+        _, which, counts = np.unique(rows, return_inverse=True, return_counts=True)
+        vectors: Floats = self.vocabulary.vectors[rows] / counts[which, None]
+        length = np.linalg.norm(vectors.sum(axis=0))
         return vectors / np.float64(length or 1.0)
 
 

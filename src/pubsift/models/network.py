@@ -2,8 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import Lock
 from typing import TypeVar
 
 import numpy as np
@@ -20,6 +20,7 @@ from pubsift.progress import Progress
 from pubsift.text.vocabulary import Document
 
 _SCORING_BATCH = 64
+_GLOBAL_RANDOM_STATE = Lock()
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ class Network(Model[NetworkSettingsT]):
     def fit(
         self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
     ) -> None:
-        with self._fresh_stack(seed):
-            train_network(self.stack, self.batch, examples, held_out, self.settings, progress)
+        self.stack = self._fresh_stack(seed)
+        train_network(self.stack, self.batch, examples, held_out, self.settings, seed, progress)
         self.restore(self.arrays())  # rounds the weights as saving does, so no score will move
 
     def batch(self, documents: Sequence[Document]) -> Batch:
@@ -85,25 +86,23 @@ class Network(Model[NetworkSettingsT]):
         return {key: value.half().cpu().numpy() for key, value in self.stack.state_dict().items()}
 
     def restore(self, arrays: Arrays) -> None:
-        with self._fresh_stack(seed=0):
-            try:
-                self.stack.load_state_dict({k: torch.tensor(v) for k, v in arrays.items()})
-            except RuntimeError as error:
-                raise ValueError("a network's weights don't fit its settings") from error
+        self.stack = self._fresh_stack(seed=0)
+        try:
+            self.stack.load_state_dict({key: torch.tensor(value) for key, value in arrays.items()})
+        except RuntimeError as error:
+            raise ValueError("a network's weights don't fit its settings") from error
         self.stack.eval().requires_grad_(False)
 
-    @contextmanager
-    def _fresh_stack(self, seed: int) -> Iterator[None]:
+    def _fresh_stack(self, seed: int) -> Stack:
         """Start from random weights, and leave the caller's random state as it was."""
-        device = choose_device()
         settings, table = self.settings, self.vocabulary.vectors
-        with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
-            torch.manual_seed(seed)
+        with _GLOBAL_RANDOM_STATE, torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed + 1)  # the seed itself draws the noise
             vectors = WordVectors(
                 table, settings.tune_vectors, settings.noise, settings.word_dropout
             )
-            self.stack = Stack(vectors, self.reader(table.shape[1])).to(device)
-            yield
+            stack = Stack(vectors, self.reader(table.shape[1]))
+        return stack.to(choose_device())
 
 
 def weigh(

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from pubsift.models.base import Examples
 from pubsift.models.batch import Batch
 from pubsift.models.device import repeatable
+from pubsift.models.layers import randomness
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import Document
 
@@ -48,6 +49,7 @@ def train_network(
     examples: Examples,
     held_out: Examples | None,
     settings: TrainingSettings,
+    seed: int,
     progress: Progress,
 ) -> None:
     """Leave `network` with the weights of its best epoch on `held_out`, or else of its last."""
@@ -59,9 +61,12 @@ def train_network(
     average = copy.deepcopy(network).eval()
     best, best_epoch, best_state, step = (-math.inf, -math.inf), 0, network.state_dict(), 0
 
+    order = np.random.default_rng(seed)
+    randomness.set(torch.Generator(device).manual_seed(seed))
+
     with repeatable(device):
         for epoch in range(settings.epochs):
-            batches = _draw_batches(examples.labels, settings.batch_size)
+            batches = _draw_batches(examples.labels, settings.batch_size, order)
             for place, chosen in enumerate(batches):
                 done = (epoch + place / len(batches)) / settings.epochs
                 progress(done, f"epoch {epoch + 1} on {device.type.upper()}")
@@ -88,15 +93,13 @@ def train_network(
     progress(1.0)
 
 
-def _draw_batches(labels: NDArray[np.bool_], batch_size: int) -> list[NDArray[np.int64]]:
+def _draw_batches(
+    labels: NDArray[np.bool_], batch_size: int, order: np.random.Generator
+) -> list[NDArray[np.int64]]:
     fewer, more = sorted([np.flatnonzero(labels), np.flatnonzero(~labels)], key=len)
-    chosen = np.concatenate([fewer, _shuffled(more)[: _MOST_IMBALANCE * len(fewer)]])
+    chosen = np.concatenate([fewer, order.permutation(more)[: _MOST_IMBALANCE * len(fewer)]])
     size = min(batch_size, max(_SMALLEST_BATCH, len(chosen) // _FEWEST_STEPS))
-    return np.array_split(_shuffled(chosen), math.ceil(len(chosen) / size))
-
-
-def _shuffled(values: NDArray[np.int64]) -> NDArray[np.int64]:
-    return values.take(torch.randperm(len(values)).tolist())
+    return np.array_split(order.permutation(chosen), math.ceil(len(chosen) / size))
 
 
 def _move(average: nn.Module, network: nn.Module, share: float) -> None:

@@ -19,6 +19,7 @@ from safetensors.numpy import load_file, save
 
 from pubsift.errors import InputError
 from pubsift.progress import Progress
+from pubsift.record import Record
 from pubsift.text.tokens import MUTATION, NUMBER, RESIDUE, normal_form, tokenize, words
 from pubsift.text.vocabulary import Vocabulary
 
@@ -41,7 +42,7 @@ class Word2VecSettings:
 
 
 def train_vectors(
-    texts: Iterable[str], settings: Word2VecSettings, source: str, progress: Progress
+    papers: Iterable[Record], settings: Word2VecSettings, source: str, progress: Progress
 ) -> Vectors:
     """Train skip-gram word2vec, on one thread so that the seed decides the result.
 
@@ -50,15 +51,18 @@ def train_vectors(
     from gensim.models import Word2Vec
 
     min_count, epochs = settings.min_count, settings.epochs
-    with TemporaryFile("w+", encoding="utf-8") as spool:  # holds memory flat over many passes
+    with TemporaryFile() as spool:  # the text waits on disk between passes
         counts: Counter[str] = Counter()
-        papers = 0
-        for text in texts:
+        places = []
+        for paper in papers:
             progress(0.0, "reading the words")
-            found = words(text)
+            found = words(f"{paper.title} {paper.abstract}")
             counts.update(found)
-            print(*found, file=spool)
-            papers += 1
+            places.append((paper.id[::-1], spool.tell()))
+            spool.write(" ".join(found).encode() + b"\n")
+        # Mixed, by the id read backwards. Words that are trained at the same time drift together,
+        # so a file sorted by label would leak its labels into the vectors.
+        places.sort()
         if sum(number >= min_count for number in counts.values()) < 2:
             raise InputError(
                 f"{source}: too little text for vectors: hardly a word stands {min_count} times. "
@@ -80,15 +84,15 @@ def train_vectors(
         def lines(epoch: int) -> Iterator[list[str]]:
             # This runs in gensim's thread, which outlives the file after an interruption.
             with suppress(ValueError):
-                spool.seek(0)
-                for place, line in enumerate(spool):
-                    progress((epoch + place / papers) / epochs, f"pass {epoch + 1}/{epochs}")
-                    yield line.split()
+                for done, (_, place) in enumerate(places):
+                    progress((epoch + done / len(places)) / epochs, f"pass {epoch + 1}/{epochs}")
+                    spool.seek(place)
+                    yield spool.readline().decode().split()
 
         for epoch in range(epochs):
             model.train(
                 _Once(lines(epoch)),
-                total_examples=papers,
+                total_examples=len(places),
                 epochs=1,
                 start_alpha=rates[epoch],
                 end_alpha=rates[epoch + 1],

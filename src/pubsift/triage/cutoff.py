@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincinv, expit, logit
+from scipy.special import bdtr, betaincinv, expit, logit
 
 from pubsift.errors import UsageError
 from pubsift.triage.metrics import Labels, Scores, best_first
@@ -37,17 +37,18 @@ class HeldOut:
     logits: Scores
 
     def for_recall(self, recall: float) -> CutOff:
-        """Cut at the k-th lowest of n relevant papers, with k / (n + 1) at most 1 - recall.
+        """Cut as high as still gives that recall with 95% confidence.
 
-        A new relevant paper is as likely to fall in any of the n + 1 gaps between them, so that
-        is the share expected to be missed. With too few papers for that, cut at the lowest.
+        A cut at the k-th lowest of n relevant papers falls short only if fewer than k of them came
+        from the lowest share 1 - recall. With too few papers to rule that out, cut at the lowest.
         """
         check_share("recall", recall, may_be_one=True)
         relevant = np.sort(self.logits[self.labels])
         if recall == 1:  # no sample can vouch for less than reading everything
             return CutOff(-math.inf, recall, len(relevant), 1.0)
-        k = max(1, math.floor((len(relevant) + 1) * (1 - recall) + 1e-9))
-        return self._cut_at(float(relevant[min(k, len(relevant)) - 1]) - _SLACK, recall)
+        n = len(relevant)
+        k = max(1, int((bdtr(np.arange(n), n, 1 - recall) <= 1 - CONFIDENCE).sum()))
+        return self._cut_at(float(relevant[k - 1]) - _SLACK, recall)
 
     def for_best_f1(self) -> CutOff:
         """Cut where held-out F1 is best, halfway to the next paper."""

@@ -1,13 +1,15 @@
 """Runs a plan: trains each candidate on its folds, then blends and calibrates."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 
 from pubsift.models import model_class
-from pubsift.models.base import Examples
+from pubsift.models.base import Examples, Floats, Model
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import Vocabulary
 from pubsift.triage.blend import calibrate, choose_members
@@ -15,7 +17,9 @@ from pubsift.triage.dataset import TrainingSet
 from pubsift.triage.model import Member, Provenance, Triage
 from pubsift.triage.plan import FIRST_STAGE, Candidate, Recipe
 
-_NETWORK_COST = 300  # of one network, in fits of the linear model; it only steers the time left
+_Fit = tuple[Model[Any], Floats]
+
+_NETWORK_COST = 150  # of one network, in fits of the linear model; it only steers the time left
 
 
 def fit(
@@ -27,18 +31,9 @@ def fit(
     sources: Sequence[str] = (),
     ranked_order: bool = False,
 ) -> Triage:
-    candidates = recipe.candidates(papers)
-    costs = [
-        candidate.runs * (_NETWORK_COST if model_class(candidate.name).is_network else 1)
-        for candidate in candidates
-    ]
     documents = [vocabulary.encode(record.title, record.abstract) for record in papers.records]
-    examples = Examples(documents, papers.labels)
-
-    members = []
-    for place, candidate in enumerate(candidates):
-        part = progress.part(sum(costs[:place]) / sum(costs), costs[place] / sum(costs), "")
-        members.append(_train(candidate, examples, papers, vocabulary, recipe.seed, part))
+    trainer = _Trainer(papers, Examples(documents, papers.labels), vocabulary, recipe.seed)
+    members = trainer.members(recipe.candidates(papers), progress)
 
     labels = papers.labels[papers.counted]
     scores = {member.name: member.held_out[papers.counted] for member in members}
@@ -73,32 +68,56 @@ def fit(
     )
 
 
-def _train(
-    candidate: Candidate,
-    examples: Examples,
-    papers: TrainingSet,
-    vocabulary: Vocabulary,
-    seed: int,
-    progress: Progress,
-) -> Member:
-    architecture = model_class(candidate.name)
-    folds = papers.folds(candidate.folds)[: candidate.runs]
-    fits = len(folds) + (not architecture.is_network)
-    seeds = np.random.SeedSequence(seed).generate_state(fits).tolist()
-    held_out = np.full(len(examples), np.nan)
-    models = []
+@dataclass(frozen=True)
+class _Trainer:
+    papers: TrainingSet
+    examples: Examples
+    vocabulary: Vocabulary
+    seed: int
 
-    for place, fold in enumerate(folds):
-        model = architecture(candidate.settings, vocabulary)
-        part = progress.part(place / fits, 1 / fits, f"{candidate.name} {place + 1}/{fits}")
-        model.fit(examples.where(~fold), examples.where(fold), seeds[place], part)
-        held_out[fold] = model.score(examples.where(fold).documents)
-        if architecture.is_network:
-            models.append(model)
+    def members(self, candidates: Sequence[Candidate], progress: Progress) -> list[Member]:
+        jobs: list[tuple[Candidate, int | None]] = []
+        parts = []
+        for candidate in candidates:
+            runs = min(candidate.runs, len(self.papers.folds(candidate.folds)))
+            own = [*range(runs)] if candidate.is_network else [*range(runs), None]
+            jobs += [(candidate, fold) for fold in own]
+            cost = _NETWORK_COST if candidate.is_network else 1
+            parts += [(f"{candidate.name} {n + 1}/{len(own)}", cost) for n in range(len(own))]
 
-    if not architecture.is_network:
-        model = architecture(candidate.settings, vocabulary)
-        part = progress.part(1 - 1 / fits, 1 / fits, f"{candidate.name} {fits}/{fits}")
-        model.fit(examples, None, seeds[-1], part)
-        models.append(model)
-    return Member(candidate.name, 0.0, models, held_out)
+        results: dict[str, list[_Fit]] = {candidate.name: [] for candidate in candidates}
+        networks = []
+        for (candidate, fold), part in zip(jobs, progress.split(parts), strict=True):
+            if candidate.is_network:
+                networks.append((partial(self.fit, candidate, fold), part))
+            else:
+                results[candidate.name].append(self.fit(candidate, fold, part))
+        if networks:
+            from pubsift.models.device import side_by_side
+
+            for result in side_by_side(networks):
+                results[result[0].name].append(result)
+
+        return [
+            Member(
+                name,
+                0.0,
+                [model for model, _ in (fits if fits[0][0].is_network else fits[-1:])],
+                np.fmax.reduce([held_out for _, held_out in fits]),
+            )
+            for name, fits in results.items()
+        ]
+
+    def fit(self, candidate: Candidate, fold: int | None, progress: Progress) -> _Fit:
+        """Fit on all papers but those of `fold`, and give the model with its scores of those."""
+        model = model_class(candidate.name)(candidate.settings, self.vocabulary)
+        seed = int(np.random.SeedSequence([self.seed, fold or 0]).generate_state(1)[0])
+        scores = np.full(len(self.examples), np.nan)
+        if fold is None:
+            model.fit(self.examples, None, seed, progress)
+        else:
+            chosen = self.papers.folds(candidate.folds)[fold]
+            held_out = self.examples.where(chosen)
+            model.fit(self.examples.where(~chosen), held_out, seed, progress)
+            scores[chosen] = model.score(held_out.documents)
+        return model, scores

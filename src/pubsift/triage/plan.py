@@ -17,9 +17,8 @@ FIRST_STAGE = "linear"
 
 # `auto` tries a network once the rarer class has this many papers.
 _FEWEST_FOR_NETWORK = {"quick": math.inf, "standard": 100, "best": 20}
-# At standard effort, `auto` trains as many networks as this divided by the number of papers.
-_STANDARD_BUDGET = 13_000
-_STANDARD_MOST = 3
+# At standard effort, `auto` trains four networks on up to this many papers, and two on more.
+_MOST_FOR_FOUR = 4500
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,10 @@ class Candidate:
     settings: Any
     folds: int
     runs: int
+
+    @property
+    def is_network(self) -> bool:
+        return model_class(self.name).is_network
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ class Recipe:
         elif self.networks:
             runs = self.networks
         elif self.model == "auto":
-            runs = max(1, min(_STANDARD_MOST, _STANDARD_BUDGET // papers))
+            runs = 4 if papers <= _MOST_FOR_FOUR else 2
         else:  # one network, unless its fold is too small to set a cut-off
             runs = min(FOLDS, math.ceil(relevant_needed(0.95) * folds / rarer))
         return Candidate(name, settings, folds, runs)

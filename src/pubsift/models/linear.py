@@ -1,4 +1,4 @@
-"""Logistic regression on TF-IDF words and word pairs, and on the paper's averaged word vector."""
+"""Logistic regression on TF-IDF words and word pairs, and on averaged word vectors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _STATE = ("keys", "idf", "weights", "vector_weights", "offsets")
 @dataclass(frozen=True)
 class LinearSettings:
     c: float = 4.0  # the inverse of the L2 penalty
-    vector_weight: float = 0.5  # the averaged vector's length, beside the n-grams' length of 1
+    vector_weight: float = 0.5  # the averaged vectors' length, beside the n-grams' length of 1
     min_papers: int = 2  # that an n-gram must stand in
     max_ngrams: int = 100_000
 
@@ -52,7 +52,9 @@ class Linear(Model[LinearSettings]):
             ),
             shape=(len(rows), len(self.keys)),
         )
-        averages = np.array([self._vectors(d).sum(axis=0) for d in examples.documents])
+        averages = np.array(
+            [(mix @ vectors).ravel() for vectors, mix in map(self._vectors, examples.documents)]
+        )
         centre = averages.mean(axis=0)
         spread = np.sqrt(np.square(averages - centre).sum(axis=1).mean())
         scale = self.settings.vector_weight / max(spread, 0.05)  # alike papers are not blown up
@@ -85,7 +87,7 @@ class Linear(Model[LinearSettings]):
             setattr(self, name, arrays[name])
         if not (
             self.keys.shape == self.idf.shape == self.weights.shape
-            and self.vector_weights.shape == self.vocabulary.codes.shape[1:]
+            and self.vector_weights.shape == (2 * self.vocabulary.codes.shape[1],)
         ):
             raise ValueError("the linear model's weights don't fit its features")
 
@@ -95,7 +97,9 @@ class Linear(Model[LinearSettings]):
         columns, values, found, counts, which = self._tfidf(document)
         shares = np.zeros(len(found))  # n words, then n - 1 pairs
         shares[found] = (values * self.weights[columns] / counts)[which]
-        words = shares[:n] + self._vectors(document) @ self.vector_weights - average / max(n, 1)
+        vectors, mix = self._vectors(document)
+        averaged = (mix * (self.vector_weights.reshape(2, -1) @ vectors.T)).sum(axis=0)
+        words = shares[:n] + averaged - average / max(n, 1)
         words[:-1] += shares[n:] / 2
         words[1:] += shares[n:] / 2
         return Evidence(intercept + float(words.sum()), words)
@@ -124,13 +128,18 @@ class Linear(Model[LinearSettings]):
         values = (1 + np.log(counts)) * self.idf[columns]
         return columns, values / (np.linalg.norm(values) or 1.0), found, counts, which
 
-    def _vectors(self, document: Document) -> Floats:
-        """Give each word's vector, scaled so that a word counts once and the sum has length 1."""
+    def _vectors(self, document: Document) -> tuple[NDArray[np.float32], Floats]:
+        """Give the words' vectors, and two rows of weights that average them to length 1.
+
+        One counts a word each time that it stands, the other once.
+        """
         rows = self.vocabulary.vector_rows(document.ids)
         _, which, counts = np.unique(rows, return_inverse=True, return_counts=True)
-        vectors: Floats = self.vocabulary.vectors[rows] / counts[which, None]
-        length = np.linalg.norm(vectors.sum(axis=0))
-        return vectors / np.float64(length or 1.0)
+        vectors, mix = (
+            self.vocabulary.vectors[rows],
+            np.stack([np.ones(len(rows)), 1 / counts[which]]),
+        )
+        return vectors, mix / np.maximum(np.linalg.norm(mix @ vectors, axis=1, keepdims=True), 1e-9)
 
 
 def _ngrams(document: Document) -> NDArray[np.int64]:

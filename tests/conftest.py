@@ -1,14 +1,53 @@
 import shutil
+import socket
 
 import numpy as np
 import pytest
 from helpers import FILLER, TELLING, invented
 from hypothesis import settings
+from server import Server
 
 import pubsift
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def no_real_services(monkeypatch, tmp_path_factory):
+    """Points every client at a port of our own on loopback, where nothing listens."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        for name in ("EUTILS", "EUROPEPMC", "GITHUB"):
+            monkeypatch.setenv(
+                f"PUBSIFT_{name}_URL", f"http://127.0.0.1:{reserved.getsockname()[1]}"
+            )
+        for name in ("NCBI_API_KEY", "NCBI_EMAIL", "PUBSIFT_EMAIL"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setenv("PUBSIFT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A stand-in for the services, and clients that don't wait as long as the real ones need."""
+    monkeypatch.setattr("pubsift.sources.service.FIRST_WAIT", 0.01)
+    monkeypatch.setattr("pubsift.sources.pubmed.INTERVALS", (0, 0))
+    monkeypatch.setattr("pubsift.sources.europepmc.INTERVAL", 0)
+    with Server() as running:
+        for name in ("EUTILS", "EUROPEPMC", "GITHUB"):
+            monkeypatch.setenv(f"PUBSIFT_{name}_URL", running.address)
+        yield running
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_content(content, name="in.dat", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return pubsift.read(tmp_path / name, **options)
+
+    return from_content
 
 
 @pytest.fixture(scope="session")

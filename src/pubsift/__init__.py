@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pubsift.api.classifier import Classifier
+    from pubsift.api.gathering import convert, fetch
     from pubsift.api.model import evaluate, load
     from pubsift.api.papers import read, write
     from pubsift.api.training import train, train_vectors
@@ -15,7 +16,9 @@ __all__ = [
     "Classifier",
     "PubsiftError",
     "Record",
+    "convert",
     "evaluate",
+    "fetch",
     "load",
     "read",
     "train",
@@ -28,7 +31,9 @@ _HOMES = {
     "Classifier": "api.classifier",
     "PubsiftError": "errors",
     "Record": "record",
+    "convert": "api.gathering",
     "evaluate": "api.model",
+    "fetch": "api.gathering",
     "load": "api.model",
     "read": "api.papers",
     "train": "api.training",

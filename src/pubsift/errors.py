@@ -17,5 +17,9 @@ class OutputError(PubsiftError):
     """A result that can't be written."""
 
 
+class ServiceError(PubsiftError):
+    """PubMed or another service that can't be reached, or gave no usable answer."""
+
+
 class UsageError(PubsiftError, ValueError):
     """An argument with a value that makes no sense."""

@@ -27,3 +27,6 @@ class Progress:
             self(sum(spent) / whole, ", ".join(filter(None, [name, detail])))
 
         return [Progress(partial(report, place)) for place in range(len(parts))]
+
+
+SILENT = Progress()

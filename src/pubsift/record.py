@@ -21,7 +21,19 @@ class Record:
     title: str = ""
     abstract: str = ""
     label: int | None = None
+    authors: list[str] = field(default_factory=list)
+    journal: str = ""
+    year: int | None = None
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    pmcid: str = ""
+    keywords: list[str] = field(default_factory=list)
+    mesh: list[str] = field(default_factory=list)
+    publication_types: list[str] = field(default_factory=list)
     language: str = ""
+    retracted: bool = False
+    sources: list[str] = field(default_factory=list)  # "file#id" of each record merged into this
     extra: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -35,6 +47,10 @@ class Record:
     @property
     def has_text(self) -> bool:
         return bool(self.title or self.abstract)
+
+    @property
+    def is_bare_pmid(self) -> bool:
+        return bool(self.pmid) and not self.has_text
 
     def _digest(self) -> str:
         text = f"{self.title}\n{self.abstract}".encode(errors="replace")

@@ -46,16 +46,6 @@ BIOC = """<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE collection SYSTEM "Bio
 </collection>"""
 
 
-@pytest.fixture
-def read(tmp_path):
-    def from_content(content, **options):
-        path = tmp_path / "in.dat"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return pubsift.read(path, **options)
-
-    return from_content
-
-
 def zipped(files):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:

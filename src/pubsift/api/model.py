@@ -67,7 +67,7 @@ class Model:
         `recall=None` cuts at the best held-out F1 instead.
         """
         cut = self._cut(recall, prevalence)
-        records = list(Input.of(papers).records("unused"))
+        records = list(Input.of(papers).records("unused", Progress(progress)))
         return ranking.rank(self._triage, records, cut, prevalence, keep_unsure, Progress(progress))
 
     def explain(
@@ -142,7 +142,7 @@ def evaluate(
     cut = model._cut(recall, prevalence)
     result = evaluation.evaluate(
         model._triage,
-        judged_papers(judged.records(), judged.name),
+        judged_papers(judged.records(Progress(progress)), judged.name),
         cut,
         prevalence,
         keep_unsure,

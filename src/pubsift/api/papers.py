@@ -1,5 +1,6 @@
 """Papers in, from files or from memory, and papers out."""
 
+import itertools
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,9 +9,11 @@ from pathlib import Path
 from typing import Any, Literal, overload
 
 from pubsift.errors import UsageError
-from pubsift.formats.fields import ReadOptions, RecordMaker
+from pubsift.formats.columns import LabelUse, ReadOptions
+from pubsift.formats.fields import RecordMaker
 from pubsift.formats.reading import read_path
 from pubsift.formats.writing import write_path
+from pubsift.progress import SILENT, Progress
 from pubsift.record import Record
 from pubsift.wording import count, some
 
@@ -46,14 +49,37 @@ class Input:
     def name(self) -> str:
         return some([str(path) for path in self.paths]) or _IN_MEMORY
 
-    def records(self, labels: Literal["needed", "checked", "unused"]) -> Iterator[Record]:
+    def records(
+        self,
+        labels: LabelUse,
+        progress: Progress = SILENT,
+        fetch: bool = True,
+        files: list[str] | None = None,
+    ) -> Iterator[Record]:
+        """Stream the records, with the text of bare PMIDs. `files` gets each one's file."""
+
+        def noted(name: str, record: Record) -> Record:
+            if files is not None:
+                files.append(name)
+            return record
+
+        records = itertools.starmap(noted, self._records(labels))
+        for record in records:
+            if fetch and record.is_bare_pmid:
+                from pubsift.api.fetching import with_text  # its imports take time
+
+                yield from with_text(itertools.chain([record], records), self.name, progress)
+            else:
+                yield record
+
+    def _records(self, labels: LabelUse) -> Iterator[tuple[str, Record]]:
         options = replace(self.options, labels=labels)
         maker = RecordMaker(_IN_MEMORY, options)
         for place, item in enumerate(self.items, start=1):
             if isinstance(item, Record):
-                yield item
+                yield "", item
             elif isinstance(item, Mapping):
-                yield maker.from_named({str(key): value for key, value in item.items()}, place)
+                yield "", maker.from_named({str(key): value for key, value in item.items()}, place)
             elif isinstance(item, str | os.PathLike):
                 yield from read_path(as_path(item), options)
             else:
@@ -76,10 +102,10 @@ class Judgements:
             raise UsageError("Give judged papers: labelled files, or --relevant and --irrelevant.")
         self.paths, self.name = whole.paths, whole.name
 
-    def records(self) -> list[Record]:
-        records = list(self._inputs[None].records("needed"))
+    def records(self, progress: Progress) -> list[Record]:
+        records = list(self._inputs[None].records("needed", progress))
         for label, kind in ((1, "relevant"), (0, "irrelevant")):
-            listed = list(self._inputs[label].records("unused"))
+            listed = list(self._inputs[label].records("unused", progress))
             if overruled := sum(record.label == 1 - label for record in listed):
                 log.warning(
                     "%s: took %s as %s, as you said, against the label in the file.",
@@ -96,17 +122,19 @@ def as_path(path: PathLike) -> Path:
 
 
 @overload
-def read(*papers: Papers, stream: Literal[False] = ..., **options: str | None) -> list[Record]: ...
+def read(*papers: Papers, stream: Literal[False] = ..., **options: Any) -> list[Record]: ...
 @overload
-def read(*papers: Papers, stream: Literal[True], **options: str | None) -> Iterator[Record]: ...
-def read(*papers: Papers, stream: bool = False, **options: Any) -> Iterable[Record]:
+def read(*papers: Papers, stream: Literal[True], **options: Any) -> Iterator[Record]: ...
+def read(
+    *papers: Papers, stream: bool = False, fetch: bool = True, **options: Any
+) -> Iterable[Record]:
     """Read papers from files in any supported format, as a list or, with `stream`, one by one.
 
-    The options `title_column`, `abstract_column`, `label_column` and `encoding` settle what
-    detection can't.
+    The text of bare PMIDs is fetched, unless `fetch` is false. The options `title_column`,
+    `abstract_column`, `label_column` and `encoding` settle what detection can't.
     """
     items = [item for part in papers for item in Input.of(part).items]
-    records = Input(items, ReadOptions(**options)).records("checked")
+    records = Input(items, ReadOptions(**options)).records("checked", fetch=fetch)
     return records if stream else list(records)
 
 

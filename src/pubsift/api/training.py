@@ -18,6 +18,8 @@ def train(
     relevant: Papers | None = None,
     irrelevant: Papers | None = None,
     background: Papers | None = None,
+    background_query: str | None = None,
+    background_size: int | None = None,
     model: str = "auto",
     effort: str = "standard",
     preset: str = "default",
@@ -30,14 +32,14 @@ def train(
     """Learn from judged papers. `docs/training.md` explains the options."""
     recipe = Recipe(model, effort, preset, seed, networks)
     judged, random_papers = Judgements(papers, relevant, irrelevant), Input.of(background)
-    records = judged.records()
-    dataset = training_set(
-        judged_papers(records, judged.name),
-        list(random_papers.records("unused")),
-        seed,
-        judged.name,
-    )
     whole = Progress(progress)
+    records = judged.records(whole)
+    usable, easy = judged_papers(records, judged.name), list(random_papers.records("unused", whole))
+    if background_query:
+        from pubsift.api.fetching import background_sample
+
+        easy += background_sample(background_query, usable, background_size, seed, whole)
+    dataset = training_set(usable, easy, seed, judged.name)
     whole(0.0, "reading the words")
     counts = count_papers_with_word(f"{r.title} {r.abstract}" for r in dataset.records)
     path = word_vectors.DEFAULT_VECTORS if vectors is None else as_path(vectors)
@@ -74,7 +76,7 @@ def train_vectors(
         )
     papers, path = Input.of(papers), as_path(path)
     check_writable(path, papers.paths)
-    records = papers.records("unused")
+    records = papers.records("unused", Progress(progress))
     settings = word_vectors.Word2VecSettings(dimensions, window, min_count, epochs, seed)
     vectors = word_vectors.train_vectors(records, settings, papers.name, Progress(progress))
     name = path.name.lower()

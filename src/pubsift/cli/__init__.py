@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import pubsift
-from pubsift.cli import learning, results
+from pubsift.cli import files, learning, results
 from pubsift.errors import PubsiftError, UsageError
 
 INTERRUPTED = 130
@@ -30,7 +30,10 @@ for _command in (
     results.rank,
     results.explain,
     results.evaluate,
+    files.convert,
+    files.fetch,
     learning.vectors,
+    files.corpus,
 ):
     app.command()(_command)
 

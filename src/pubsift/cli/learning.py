@@ -22,6 +22,13 @@ def train(
         list[Path] | None,
         Option(metavar="FILE", readable=False, help="Random papers, taken as easy negatives."),
     ] = None,
+    background_query: Annotated[
+        str | None,
+        Option(metavar="QUERY", help="Sample the background from this PubMed query, by year."),
+    ] = None,
+    background_size: Annotated[
+        int | None, Option(metavar="N", help="How many to sample; by default 500 to 5,000.")
+    ] = None,
     model: Annotated[str, Option(metavar="NAME", help=f"auto, {', '.join(MODELS)}.")] = "auto",
     effort: Annotated[
         str, Option(metavar="LEVEL", help="How much to try: quick, standard or best.")
@@ -57,6 +64,8 @@ def train(
             relevant=files(relevant),
             irrelevant=files(irrelevant),
             background=files(background),
+            background_query=background_query,
+            background_size=background_size,
             model=model,
             effort=effort,
             preset=preset,

@@ -14,7 +14,8 @@ ModelName = Annotated[
     str, Argument(metavar="MODEL", help="A model file, or a ready-made one: ppi-mutation or ppi.")
 ]
 Files = Annotated[
-    list[Path], Argument(metavar="IN", readable=False, help="Papers, in any supported format.")
+    list[Path],
+    Argument(metavar="IN", readable=False, help="Files or folders of papers; - is a pipe."),
 ]
 Labelled = Annotated[
     list[Path] | None,
@@ -27,6 +28,13 @@ Relevant = Annotated[
 Irrelevant = Annotated[
     list[Path] | None,
     Option(metavar="FILE", readable=False, help="Papers that are all irrelevant. May be repeated."),
+]
+OUTPUT_HELP = (
+    "The file to write: .csv, .tsv, .xlsx, .ris, .bib, .jsonl, BioC as .json or .xml, "
+    "or PMIDs as .txt."
+)
+Format = Annotated[
+    str | None, Option(metavar="NAME", help="The output's format, in place of its extension.")
 ]
 Recall = Annotated[
     float | None,
@@ -54,7 +62,7 @@ def reading(
 ) -> Callable[[list[Path] | None], "Input"]:
     """Give a function that joins paths to the options on how to read them."""
     from pubsift.api.papers import Input
-    from pubsift.formats.fields import ReadOptions
+    from pubsift.formats.columns import ReadOptions
 
     options = ReadOptions(title, abstract, label, encoding)
     return lambda paths: Input(list(paths or []), options)

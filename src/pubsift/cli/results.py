@@ -29,8 +29,7 @@ def rank(
             "-o",
             metavar="OUT",
             readable=False,
-            help="The file to write: .csv, .tsv, .jsonl, or BioC as .json or .xml. Without it, "
-            "a terminal gets a table and a pipe gets CSV.",
+            help=f"{shared.OUTPUT_HELP} Without it, a terminal gets a table and a pipe gets CSV.",
         ),
     ] = None,
     recall: shared.Recall = None,
@@ -38,9 +37,7 @@ def rank(
     top: Annotated[int | None, Option(metavar="N", min=1, help="Give only the best N.")] = None,
     prevalence: shared.Prevalence = None,
     keep_unsure: shared.KeepUnsure = False,
-    format: Annotated[
-        str | None, Option(metavar="NAME", help="The output's format, in place of its extension.")
-    ] = None,
+    format: shared.Format = None,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
     label_column: shared.LabelColumn = None,
@@ -48,13 +45,14 @@ def rank(
 ) -> None:
     """Rank papers, and mark each to keep or skip."""
     from pubsift.cli.table import show_ranking
+    from pubsift.formats.containers import STANDARD_STREAM
     from pubsift.formats.output import check_writable
-    from pubsift.formats.writing import format_for, write_stream
+    from pubsift.formats.writing import format_for
 
     as_table = not output and not format and sys.stdout.isatty()
-    format = format_for(output, format if output else format or "csv")
-    if output:
-        check_writable(output, [*inputs, Path(model)])
+    output = output or STANDARD_STREAM
+    format = format_for(output, format or ("csv" if output == STANDARD_STREAM else None))
+    check_writable(output, [*inputs, Path(model)])
     with working() as progress:
         ranking = pubsift.load(model).rank(
             shared.reading(title_column, abstract_column, label_column, encoding)(inputs),
@@ -64,16 +62,15 @@ def rank(
             progress=progress,
         )
     best = ranking[: top or (_TABLE_ROWS if as_table else None)]
-    if output:
-        pubsift.write(best, output, format=format)
-    elif as_table:
+    if as_table:
         show_ranking(best)
     else:
-        write_stream(best, sys.stdout.buffer, format)
+        with working():
+            pubsift.write(best, output, format=format)
     note(ranking.summary)
     if len(best) < len(ranking):
         note(f"These are the best {len(best):,}; --top sets how many, and -o alone writes all.")
-    if output:
+    if output != STANDARD_STREAM:
         note(f"Wrote {output}.")
 
 

@@ -10,7 +10,7 @@ from lxml import etree
 from pubsift.errors import InputError
 from pubsift.formats.decoding import Text
 from pubsift.formats.fields import RecordMaker, named_values
-from pubsift.formats.values import clean
+from pubsift.formats.values import as_text, clean
 from pubsift.formats.xmlstream import Element, elements, text_of
 from pubsift.record import RankedRecord, Record
 
@@ -20,7 +20,11 @@ Passage = tuple[Infons, str]
 _SOURCE = "pubsift"
 _LIKE_A_PMID = re.compile(r"[1-9]\d{4,8}")  # shorter numbers are far more often row numbers
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_PASSAGE_FIELDS = {"article-id_pmid": "pmid", "article-id_doi": "doi"}
+_PASSAGE_FIELDS = {
+    "article-id_pmid": "pmid",
+    "article-id_doi": "doi",
+    "article-id_pmc": "pmcid",
+} | {name: name for name in ("authors", "journal", "year", "volume", "issue")}
 
 
 def read_xml(text: Text, maker: RecordMaker) -> Iterator[Record]:
@@ -101,7 +105,7 @@ def _document(record: Record) -> dict[str, Any]:
     elif label is not None:
         values["relevant"] = "yes" if label else "no"
 
-    infons = {key: _as_text(value) for key, value in values.items() if value not in (None, "")}
+    infons = {key: as_text(value) for key, value in values.items() if value not in (None, "")}
     if record.pmid == record.id and _LIKE_A_PMID.fullmatch(record.id):
         del infons["pmid"]
     elif _LIKE_A_PMID.fullmatch(record.id):
@@ -119,10 +123,6 @@ def _document(record: Record) -> dict[str, Any]:
         "annotations": [],
         "relations": [],
     }
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def write_json(records: Iterable[Record], out: IO[str]) -> None:

@@ -1,15 +1,16 @@
-"""Opens a path as the plain files in it, unpacking gzip and zip by their content."""
+"""Opens a path as the plain files in it, walking folders and unpacking archives by content."""
 
 import gzip
 import io
-import logging
 import lzma
 import shutil
+import sys
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -17,18 +18,26 @@ from typing import IO, Any
 from pubsift.errors import InputError
 from pubsift.formats import limits
 
-log = logging.getLogger(__name__)
-
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
+STANDARD_STREAM = Path("-")
+_DAMAGE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    NotImplementedError,
+)
 
 
 @dataclass(frozen=True)
 class Source:
-    """One plain file. `bundled` says that it was found in an archive, not named by the user."""
+    """One plain file. `bundled` says that it lay in a folder or an archive, unnamed by the user."""
 
     name: str
     stream: "io.BufferedReader[Any]"
     bundled: bool = False
+    workbook: IO[bytes] | None = None  # an Excel file, which is a zip file to be read as a whole
 
 
 class _Meter:
@@ -68,13 +77,31 @@ class _Guarded(io.RawIOBase):
 
 
 def open_sources(path: Path) -> Iterator[Source]:
+    if path == STANDARD_STREAM:
+        yield from stream_sources(sys.stdin.buffer, "standard input")
+        return
     try:
-        file = path.open("rb")
+        for file in _files_in(path) if path.is_dir() else [path]:
+            with file.open("rb") as stream:
+                yield from stream_sources(stream, str(file), bundled=file != path)
     except OSError as error:
-        raise InputError(f"{path}: can't read it: {error.strerror}. Check the path.") from None
-    with file:
-        meter = _Meter(str(path))
-        yield from _unpack(_source(file, str(path), meter.add_packed, False), meter, 0)
+        place = error.filename or path
+        raise InputError(f"{place}: can't read it: {error.strerror}. Check the path.") from None
+
+
+def stream_sources(stream: IO[bytes], name: str, bundled: bool = False) -> Iterator[Source]:
+    meter = _Meter(name)
+    return _unpack(_source(stream, name, meter.add_packed, bundled), meter, 0)
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for entry in sorted(folder.iterdir()):
+        if _is_clutter(entry.name):
+            continue
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and not folder.resolve().is_relative_to(entry.resolve()):  # no loops
+            yield from _files_in(entry)
 
 
 def _source(stream: Any, name: str, tally: Callable[[int], None], bundled: bool) -> Source:
@@ -82,19 +109,30 @@ def _source(stream: Any, name: str, tally: Callable[[int], None], bundled: bool)
 
 
 def _unpack(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
-    magic = source.stream.peek(4)[:4]
-    if magic[:2] != b"\x1f\x8b" and magic not in (b"PK\x03\x04", b"PK\x05\x06"):
+    start = source.stream.peek(262)
+    is_gzip, is_tar = start[:2] == b"\x1f\x8b", start[257:263] in (b"ustar\0", b"ustar ")
+    if not (is_gzip or is_tar or start[:4] in (b"PK\x03\x04", b"PK\x05\x06")):
         yield source
     elif depth == limits.ARCHIVE_DEPTH:
         raise InputError(
             f"{source.name}: archives are nested past the limit of {depth}. Unpack it first."
         )
-    elif magic[:2] == b"\x1f\x8b":
+    elif is_gzip:
         plain = gzip.GzipFile(fileobj=source.stream)
         inner = _source(plain, source.name, meter.add_unpacked, source.bundled)
         yield from _unpack(inner, meter, depth + 1)
     else:
-        yield from _unzip(source, meter, depth)
+        yield from (_untar if is_tar else _unzip)(source, meter, depth)
+
+
+def _untar(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
+    with _faults_of(source.name), tarfile.open(fileobj=source.stream, mode="r|") as archive:
+        for member in archive:
+            if member.isfile() and not _is_clutter(member.name):
+                name, stream = f"{source.name}/{member.name}", archive.extractfile(member)
+                yield from _unpack(
+                    _source(stream, name, meter.add_unpacked, True), meter, depth + 1
+                )
 
 
 def _unzip(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
@@ -103,8 +141,12 @@ def _unzip(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
         with _faults_of(source.name):
             shutil.copyfileobj(source.stream, copy)
             archive = stack.enter_context(zipfile.ZipFile(copy))
+        if "xl/workbook.xml" in archive.namelist():
+            meter.add_unpacked(sum(member.file_size for member in archive.infolist()))
+            yield replace(source, workbook=copy)
+            return
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
-            if member.is_dir() or _is_clutter(PurePosixPath(member.filename).parts):
+            if member.is_dir() or _is_clutter(member.filename):
                 continue
             name = f"{source.name}/{member.filename}"
             if member.flag_bits & 1:
@@ -117,8 +159,9 @@ def _unzip(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
                 )
 
 
-def _is_clutter(parts: tuple[str, ...]) -> bool:
+def _is_clutter(path: str) -> bool:
     """Is this one of the hidden files that systems and editors leave about?"""
+    parts = PurePosixPath(path).parts
     return any(part.startswith((".", "__MACOSX", "~$")) and part != ".." for part in parts)
 
 

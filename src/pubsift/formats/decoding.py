@@ -37,6 +37,7 @@ class Text:
 
     def __init__(self, source: Source, encoding: str | None = None) -> None:
         self.name = source.name
+        self.start = source.stream.peek(8)[:8]  # the first bytes, for naming a binary file
         self._since_record = 0
         blocks = _tidy(_decode(source, encoding))
         self.head = next(blocks, "")

@@ -5,11 +5,12 @@ import itertools
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from pubsift.formats import limits
+from pubsift.formats.columns import ReadOptions
 from pubsift.formats.decoding import Text
-from pubsift.formats.fields import ReadOptions, RecordMaker
+from pubsift.formats.fields import RecordMaker
 from pubsift.formats.table import HEADER_REACH, Row, as_rows, find_header, read_rows
 from pubsift.record import Record
 
@@ -18,15 +19,21 @@ _SEPARATORS = ",\t;|"
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
-def layout(head: str, options: ReadOptions) -> tuple[str, int] | None:
-    """Give the separator and the number of lines above the header, if this is such a table."""
+class Layout(NamedTuple):
+    separator: str
+    lines_above: int
+    known_columns: int
+
+
+def layout(head: str, options: ReadOptions) -> Layout | None:
+    """Find the header, if this is such a table."""
     lines = [line[:20_000] for line in head.split("\n", HEADER_REACH)[:HEADER_REACH]]
     best, found = (0, 0), None
     for separator in _SEPARATORS:
         rows = [_loose_cells(line, separator) for line in lines]
         place, merit = find_header(rows, options)
         if merit and (merit, len(rows[place])) > best:
-            best, found = (merit, len(rows[place])), (separator, place)
+            best, found = (merit, len(rows[place])), Layout(separator, place, merit)
     return found
 
 
@@ -36,7 +43,7 @@ def first_cells(head: str) -> list[str]:
 
 
 def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
-    separator, above = layout(text.head, maker.options) or (",", 0)
+    separator, above, _ = layout(text.head, maker.options) or (",", 0, 0)
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.RECORD_CHARACTERS))
     lines = itertools.islice(enumerate(text.lines(), start=1), above, None)
     rows = _Rows(lines, separator, maker, text)
@@ -131,10 +138,13 @@ def _guarded(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
+def write_rows(rows: Iterable[Iterable[Any]], out: IO[str], separator: str) -> None:
+    csv.writer(out, delimiter=separator).writerows(map(_guarded, row) for row in rows)
+
+
 def write_csv(records: Iterable[Record], out: IO[str], separator: str = ",") -> None:
-    writer = csv.writer(out, delimiter=separator)
     with as_rows(records) as (names, rows):
-        writer.writerows(map(_guarded, row) for row in itertools.chain([names], rows))
+        write_rows(itertools.chain([names], rows), out, separator)
 
 
 def write_tsv(records: Iterable[Record], out: IO[str]) -> None:

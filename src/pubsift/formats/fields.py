@@ -3,81 +3,36 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from typing import Any, TypeVar
 
 from pubsift.errors import InputError
-from pubsift.formats.values import clean, find_doi, is_blank, parse_label, parse_pmid
+from pubsift.formats import screening_tools
+from pubsift.formats.columns import ALIASES, NO_COLUMN, ReadOptions, plain
+from pubsift.formats.values import (
+    clean,
+    doi_in_links,
+    find_doi,
+    find_year,
+    is_blank,
+    parse_label,
+    parse_pmid,
+    split_authors,
+    split_list,
+    whole,
+)
 from pubsift.record import VERDICT_FIELDS, RankedRecord, Record
 from pubsift.wording import some
 
 log = logging.getLogger(__name__)
 
-NO_COLUMN = "none"
+T = TypeVar("T")
 
-# For each field, the names that it goes by, without case or punctuation. The first found is used.
-_NAMES = {
-    "id": "id recordid key referenceid refid articleid paperid documentid docid uid",
-    "pmid": "pmid pubmedid pubmed medlinepmid pmids pubmedidentifier",
-    "doi": "doi doilink digitalobjectidentifier",
-    "title": "title articletitle primarytitle titleprimary documenttitle papertitle ti t1",
-    "abstract": "abstract abstractnote abstracttext notesabstract abstracts ab n2 summary text",
-    "label": "label labelincluded included asreviewlabel finalincluded includedfinal includedlabel "
-    "includedflag include relevant isrelevant relevance decision judgement judgment labels class "
-    "labelabstractscreening",
-    "language": "language articlelanguage languageoforiginaldocument lang la",
-}
-_ALIASES = {field: names.split() for field, names in _NAMES.items()}
-_KNOWN = frozenset(name for names in _ALIASES.values() for name in names)
 _ASREVIEW = frozenset({"included", "asreviewlabel", "labelincluded", "finalincluded"})
 _MAIN_FIELDS = ("id", "pmid", "doi", "title", "abstract", "label")
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """What the user says about a file, where detection can't tell.
-
-    `labels` is what to do about a value that is no label: "needed" refuses it, "unused" keeps it
-    as text, and "checked" refuses it only in a column that also holds real labels.
-    """
-
-    title_column: str | None = None
-    abstract_column: str | None = None
-    label_column: str | None = None
-    encoding: str | None = None
-    labels: Literal["needed", "checked", "unused"] = "checked"
-
-    @property
-    def columns(self) -> dict[str, str]:
-        named = {"title": self.title_column, "abstract": self.abstract_column}
-        named["label"] = self.label_column
-        return {field: name for field, name in named.items() if name}
-
-    def header_merit(self, names: Sequence[str]) -> int:
-        """Count the known names, if any is one that a paper can be read from."""
-        found = self.match(names)
-        if found.keys().isdisjoint(("title", "abstract", "pmid", "doi")):
-            return 0
-        return len(found) + sum(plain(name) in _KNOWN for name in set(names) - {*found.values()})
-
-    def match(self, names: Sequence[str]) -> dict[str, str]:
-        """Give, for each field that is there, the name that holds it."""
-        by_plain = {plain(name): name for name in reversed(names) if name}
-        found = {}
-        for field, wanted in self.columns.items():
-            if name := (wanted if wanted in names else by_plain.get(plain(wanted))):
-                found[field] = name
-        for field, aliases in _ALIASES.items():
-            if field not in self.columns:
-                options = [field] if field in names else [by_plain.get(a) for a in aliases]
-                if name := next((n for n in options if n and n not in found.values()), None):
-                    found[field] = name
-        return found
-
-
-def plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+_OTHER_FIELDS = [f.name for f in fields(Record) if f.name not in (*_MAIN_FIELDS, "extra")]
+_RETRACTED = re.compile(r"(?:retracted(?: article| publication)?\s*(?::|$))", re.IGNORECASE)
 
 
 class RecordMaker:
@@ -92,6 +47,7 @@ class RecordMaker:
         self._first_doubts: dict[str, str] = {}
         self._has_labels = False
         self._label_fault: InputError | None = None
+        self._label_of_file = screening_tools.label_in_file_name(name)
 
     def doubt(self, kind: str, line: int | str, message: str) -> None:
         """Note a doubt. `finish` reports the first of each kind, and how many there were."""
@@ -129,29 +85,65 @@ class RecordMaker:
             known["label"] = None  # how ASReview marks a paper that was not seen
         return self.make(known, extra, line)
 
-    def make(self, known: Mapping[str, Any], extra: dict[str, Any], line: int | str) -> Record:
+    def make(self, known: dict[str, Any], extra: dict[str, Any], line: int | str) -> Record:
         """Make a record from raw values under our own field names, and those with no name here."""
         extra = {name: value for name, value in extra.items() if value not in (None, "", [], {})}
-        pmid = None
-        try:
-            pmid = parse_pmid(known.get("pmid"))
-        except ValueError as cause:
-            extra["pmid_text"] = text = clean(known["pmid"])
-            self.doubt("pmid", line, f"{text[:40]!r} is not used as a PMID: {cause}.")
-        doi = find_doi(known.get("doi"))
-        if not doi and not is_blank(text := clean(known.get("doi"))):
-            extra["doi_text"] = text
-        name = clean(known.get("id"))
-        return Record(
-            id=re.sub(r"^(\d+)\.0$", r"\1", name),
-            pmid=pmid,
-            doi=doi,
-            title=self._text(known.get("title"), "title", line),
+        for field, wanted in self.options.columns.items():  # a tag or a field, not a column
+            for name in [n for n in extra if plain(wanted) in (plain(n), plain(n[4:]))][:1]:
+                known[field] = extra.pop(name)
+
+        def text(field: str) -> str:
+            value = whole(known.get(field))
+            return "" if is_blank(value) else value
+
+        def parsed(field: str, parse: Callable[[str], T | None]) -> T | None:
+            """Parse a value. One that makes no sense is reported, and kept as an unknown field."""
+            value, cause = text(field), ""
+            try:
+                result = parse(value) if value else None
+            except ValueError as error:
+                result, cause = None, f": {error}"
+            if value and result is None:
+                extra[f"{field}_text"] = value
+                name = field.upper() if field in ("pmid", "doi") else field
+                self.doubt(field, line, f"{value[:40]!r} is not used as a {name}{cause}.")
+            return result
+
+        title, types = (
+            self._text(known.get("title"), "title", line),
+            split_list(known.get("publication_types")),
+        )
+        first, last = text("first_page"), text("last_page")
+        if text("pages"):
+            extra |= {
+                name: page for name, page in (("from page", first), ("to page", last)) if page
+            }
+        record = Record(
+            id=whole(known.get("id")),
+            pmid=parsed("pmid", parse_pmid),
+            doi=parsed("doi", find_doi) or doi_in_links(extra.get("url")),
+            title=title,
             abstract=self._text(known.get("abstract"), "abstract", line),
             label=self._label(known.get("label"), extra, line),
-            language=clean(known.get("language")),
+            authors=split_authors(known.get("authors")),
+            journal=text("journal"),
+            year=parsed("year", find_year),
+            volume=text("volume"),
+            issue=text("issue"),
+            pages=text("pages") or (f"{first}-{last}" if first and last else first or last),
+            pmcid=re.sub(r"^(?=\d+$)", "PMC", text("pmcid")),
+            keywords=split_list(known.get("keywords")),
+            mesh=split_list(known.get("mesh")),
+            publication_types=types,
+            language=text("language"),
+            retracted=text("retracted").lower() in ("true", "yes", "y", "1", "retracted")
+            or any(map(_RETRACTED.match, [title, *types])),
+            sources=split_list(known.get("sources")),
             extra=extra,
         )
+        if not record.has_text and not record.pmid:
+            self.doubt("empty", line, "this record has no title, no abstract and no PMID.")
+        return record
 
     def _match(self, names: tuple[str, ...]) -> dict[str, str]:
         if names not in self._matches:
@@ -160,7 +152,7 @@ class RecordMaker:
             found = self._matches[names] = self.options.match(names)
             if len(self._names_seen) < 10_000:
                 self._names_seen |= dict.fromkeys(names)
-            rivals = [n for n in names if plain(n) in _ALIASES["label"] and n != found.get("label")]
+            rivals = [n for n in names if plain(n) in ALIASES["label"] and n != found.get("label")]
             if rivals and found.get("label", "label") != "label" and not self.options.label_column:
                 self._first_doubts["columns"] = (
                     f"{self.name}: the labels are those of {found['label']!r}, not of "
@@ -178,8 +170,12 @@ class RecordMaker:
 
     def _label(self, value: Any, extra: dict[str, Any], line: int | str) -> int | None:
         label = None
+        if plain(self.options.label_column or "") == NO_COLUMN:
+            return None
         try:
             label = parse_label(value)
+            if label is None and not self.options.label_column:
+                label = self._label_from_tools(extra, line)
         except ValueError:
             extra["label_text"] = text = clean(value)
             cause = f"{text[:40]!r} is not a label"
@@ -194,6 +190,19 @@ class RecordMaker:
             raise self._label_fault from None
         return label
 
+    def _label_from_tools(self, extra: dict[str, Any], line: int | str) -> int | None:
+        notes = [value for name, value in extra.items() if plain(name) in ("notes", "note")]
+        votes = screening_tools.votes_in_notes(clean(notes)) if notes else set()
+        if len(votes) > 1:
+            self.doubt("votes", line, "its screeners disagree, so the paper counts as not judged.")
+        if not votes and self._label_of_file is not None:
+            kind = "relevant" if self._label_of_file else "irrelevant"
+            self.doubt(
+                "file", line, f"taken as {kind}, from the name that Covidence gave the file."
+            )
+            return self._label_of_file
+        return votes.pop() if len(votes) == 1 else None
+
 
 def named_values(record: Record) -> dict[str, Any]:
     """Give a record's fields for writing. The main ones are always there, the rest if filled."""
@@ -202,10 +211,9 @@ def named_values(record: Record) -> dict[str, Any]:
         verdict = {name: getattr(record, name) for name in VERDICT_FIELDS}
         verdict["score"] = float(f"{record.score:.7g}")
         values = {"id": record.id} | verdict | values
-    if record.language:
-        values["language"] = record.language
+    values |= {name: value for name in _OTHER_FIELDS if (value := getattr(record, name))}
     for name, value in record.extra.items():
-        while name in values or name in _ALIASES:  # an unknown field must not pass for one of ours
+        while name in values or name in ALIASES:  # an unknown field must not pass for one of ours
             name += "_2"
         values[name] = value
     return values

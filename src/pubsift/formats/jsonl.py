@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from pubsift.formats import bioc
+from pubsift.formats import bioc, csl
 from pubsift.formats.decoding import Text
 from pubsift.formats.fields import RecordMaker, named_values
 from pubsift.formats.jsonstream import objects
@@ -16,6 +16,8 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
     for place, (line, values) in enumerate(objects(text)):
         if bioc.is_document(values):
             yield bioc.from_json(values, line, maker)
+        elif csl.is_item(values):
+            yield csl.record(values, line, maker)
         elif place or maker.options.header_merit(list(values)):
             yield maker.from_named(values, line)
         else:

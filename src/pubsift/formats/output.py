@@ -11,14 +11,15 @@ from pathlib import Path
 from typing import IO, cast
 
 from pubsift.errors import OutputError
+from pubsift.formats.containers import STANDARD_STREAM
 
 
 def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Fail now, not after a long job, if `path` can't be written or would replace an input."""
     with _faults_of(path):
-        if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+        if path.is_file() and any(_is_or_holds(other, path) for other in inputs):
             raise OutputError(f"{path}: this is also an input. Choose another name for the output.")
-        if not _is_device(path):
+        if not _is_device(path) and path != STANDARD_STREAM:
             temporary = _beside(_target(path))
             temporary.touch(exist_ok=False)
             temporary.unlink()
@@ -52,6 +53,12 @@ def _whole(path: Path) -> Iterator[IO[bytes]]:
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _is_or_holds(source: Path, path: Path) -> bool:
+    if source.is_dir():
+        return path.resolve().is_relative_to(source.resolve())
+    return source.exists() and path.samefile(source)
 
 
 def _is_device(path: Path) -> bool:

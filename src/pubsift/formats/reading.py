@@ -6,10 +6,24 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pubsift.errors import InputError
-from pubsift.formats import bioc, delimited, jsonl, pubmed_xml
+from pubsift.formats import (
+    bibtex,
+    bioc,
+    delimited,
+    endnote,
+    jsonl,
+    medline,
+    pmids,
+    pubmed_xml,
+    pubtator,
+    ris,
+    wos,
+    xlsx,
+)
+from pubsift.formats.columns import ReadOptions
 from pubsift.formats.containers import Source, open_sources
 from pubsift.formats.decoding import Text
-from pubsift.formats.fields import ReadOptions, RecordMaker
+from pubsift.formats.fields import RecordMaker
 from pubsift.formats.xmlstream import root_name
 from pubsift.record import Record
 from pubsift.wording import some
@@ -18,24 +32,36 @@ log = logging.getLogger(__name__)
 
 Reader = Callable[[Text, RecordMaker], Iterator[Record]]
 
-_FORMATS = "BioC, PubMed XML, JSON Lines, CSV or TSV"
-_XML_READERS: dict[str, Reader] = {"collection": bioc.read_xml} | dict.fromkeys(
-    pubmed_xml.ROOTS, pubmed_xml.read
-)
-_JSON = re.compile(r'(?:\s*//[^\n]*\n)*\s*(?:\{\s*["}]|\[\s*[{\]\[])')
+_REMEDY = "Export RIS, MEDLINE, BibTeX, CSV or XLSX."
+_XML_READERS: dict[str, Reader] = {
+    "collection": bioc.read_xml,
+    **dict.fromkeys(pubmed_xml.ROOTS, pubmed_xml.read),
+    **dict.fromkeys(endnote.ROOTS, endnote.read_xml),
+}
+_JSON = re.compile(r'(?://[^\n]*\n\s*)*(?:\{\s*["}]|\[\s*[{\]\[])')
+# Each has the pattern of a line that gives its format away.
+_LINE_READERS: list[tuple[re.Pattern[str], Reader]] = [
+    (medline.MARK, medline.read),
+    (ris.MARK, ris.read),
+    (wos.MARK, wos.read),
+    (endnote.MARK, endnote.read_tagged),
+    (pubtator.MARK, pubtator.read),
+    (bibtex.MARK, bibtex.read),
+]
 
 
 class _NotPapers(InputError):
-    """A file in no format that we read. Within an archive it is passed over."""
+    """A file in no format that we read. Within a folder or an archive it is passed over."""
 
 
-def read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
+def read_path(path: Path, options: ReadOptions) -> Iterator[tuple[str, Record]]:
+    """Give each record with the name of its file, which may lie within `path`."""
     found, passed_over = False, []
     for source in open_sources(path):
         try:
-            for record in _read_source(source, options):
+            for record in read_source(source, options):
                 found = True
-                yield record
+                yield source.name, record
         except _NotPapers as error:
             if not source.bundled:
                 raise
@@ -48,38 +74,57 @@ def read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
         log.warning("Passed over, as not papers: %s.", some([name for name, _ in passed_over]))
 
 
-def _read_source(source: Source, options: ReadOptions) -> Iterator[Record]:
-    text = Text(source, options.encoding)
+def read_source(source: Source, options: ReadOptions) -> Iterator[Record]:
     maker = RecordMaker(source.name, options)
-    for record in _detect(text, options)(text, maker):
-        text.record_ended()
-        yield record
+    if source.workbook:
+        yield from xlsx.read(source.workbook, maker)
+    else:
+        text = Text(source, options.encoding)
+        for record in _detect(text, options)(text, maker):
+            text.record_ended()
+            yield record
     maker.finish()
 
 
 def _detect(text: Text, options: ReadOptions) -> Reader:
+    def refuse(problem: str) -> _NotPapers:
+        return _NotPapers(f"{text.name}: {problem}")
+
     head = text.head.lstrip()
     if not head:
-        raise _NotPapers(f"{text.name}: the file is empty. Check the export, and make it again.")
-    if head.startswith("<"):
-        root = root_name(head)
+        raise refuse("the file is empty. Check the export, and make it again.")
+    if text.start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise refuse("this is an old Excel or Word file. Save it as .xlsx or as CSV.")
+    if head.startswith(("%PDF", "{\\rtf")) or head[:2000].count("\0") > 5:
+        raise refuse(f"this is not a text file of papers. {_REMEDY}")
+    if head.startswith("<") and (root := root_name(head[:100_000])):
         if root in _XML_READERS:
             return _XML_READERS[root]
-        if root.lower() in ("html", "head", "body", "div"):
-            raise _NotPapers(
-                f"{text.name}: this is a web page (HTML), as a failed download leaves. "
-                "Download the file again."
+        if root.lower() in ("html", "head", "body", "div", "title", "h1", "meta"):
+            raise refuse(
+                "this is a web page (HTML), as a failed download leaves. Download it again."
             )
-        raise _NotPapers(f"{text.name}: XML of an unknown kind, <{root}>. Export {_FORMATS}.")
+        if head.startswith(("<?xml", "<!", f"<{root}")):
+            raise refuse(f"XML of an unknown kind, <{root}>. {_REMEDY}")
     if _JSON.match(head):
         return jsonl.read
-    if delimited.layout(text.head, options):
-        return delimited.read
-    if head.count("\0") > 2 or head.startswith("%PDF"):
-        raise _NotPapers(f"{text.name}: this is not a text file. Export {_FORMATS}.")
+
+    # The first sign wins: a cell may quote a RIS record, and a RIS file may start with a banner.
+    signs = [
+        (text.head.count("\n", 0, found.start()), reader)
+        for mark, reader in _LINE_READERS
+        if (found := mark.search(text.head))
+    ]
+    table = delimited.layout(text.head, options)
+    if table and (table.known_columns > 1 or not signs):
+        signs.append((table.lines_above, delimited.read))
+    if signs:
+        return min(signs, key=lambda sign: sign[0])[1]
+    if pmids.is_list(head):
+        return pmids.read
     cells = [repr(cell[:30]) for cell in delimited.first_cells(head)]
-    raise _NotPapers(
-        f"{text.name}: no known format, and no column named title, abstract or pmid; it starts "
-        f"with {some(cells, 8)}. Name your columns with --title-column and --abstract-column, "
-        f"or export {_FORMATS}."
+    raise refuse(
+        f"no known format, and no column named title, abstract or pmid; it starts with "
+        f"{some(cells, 8)}. Name your columns with --title-column and --abstract-column, "
+        "or export another format."
     )

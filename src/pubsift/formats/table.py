@@ -8,8 +8,11 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from pubsift.errors import InputError
-from pubsift.formats.fields import ReadOptions, RecordMaker, named_values, plain
-from pubsift.formats.values import clean
+from pubsift.formats import wos
+from pubsift.formats.columns import ReadOptions, plain
+from pubsift.formats.fields import RecordMaker, named_values
+from pubsift.formats.tagged import Tags
+from pubsift.formats.values import as_text, clean
 from pubsift.record import Record
 
 Row = tuple[int | str, Sequence[Any]]  # its place in the file, and its cells
@@ -29,6 +32,7 @@ def read_rows(header: Sequence[Any], rows: Iterable[Row], maker: RecordMaker) ->
     names = _column_names(header)
     found = maker.options.match(names)
     maker.check_columns(names)
+    is_web_of_science = {"PT", "TI", "SO"} <= set(names)
     headings = [plain(clean(cell)) for cell in header]
 
     for line, cells in rows:
@@ -47,7 +51,12 @@ def read_rows(header: Sequence[Any], rows: Iterable[Row], maker: RecordMaker) ->
             if plain(str(filled[0])) == "total" and not values.get(found.get("abstract", "")):
                 maker.doubt("total", line, "left out a row of totals.")
                 continue
-        yield maker.from_named(values, line)
+        if is_web_of_science:  # whose "ID" and "IS" mean something else than other tables' do
+            yield wos.record(
+                Tags({tag: [clean(cell)] for tag, cell in values.items()}), line, maker
+            )
+        else:
+            yield maker.from_named(values, line)
 
 
 def _column_names(header: Sequence[Any]) -> list[str]:
@@ -73,6 +82,4 @@ def as_rows(records: Iterable[Record]) -> Iterator[tuple[list[str], Iterator[lis
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return "; ".join(value)
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+    return as_text(value) if isinstance(value, list | dict) else value

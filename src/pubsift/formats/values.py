@@ -1,7 +1,11 @@
 """Single values as people and programs write them: text, labels and identifiers."""
 
+import ast
+import html
+import json
 import re
 import unicodedata
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 from urllib.parse import unquote
@@ -25,6 +29,21 @@ _PMID = re.compile(
 )
 _EXPONENT = re.compile(r"\d[.,]?\d{0,20}e\+?\d{1,2}", re.IGNORECASE)
 _DOI = re.compile(r"10\.\d{3,9}(?:\.\d+)*/\S+")
+_YEAR = re.compile(
+    r"(?<![\d.,])([12])[,. ]?((?<=1)[5-9]\d\d|[01]\d\d)(?:(?!\d)|(?=[01]\d[0-3]\d\b))"
+)
+_DOI_LINK = re.compile(r"(?<!\S)https?://(?:dx\.)?doi\.org/\S+")
+_ENGLISH = re.compile(r"\b(?:en|eng|engl\w+|ingl\w+|anglais|und|unknown)\b", re.IGNORECASE)
+_INITIALS = re.compile(r"\b(?:[A-Z]\.?-?){1,4}$")
+_SURNAME_AND_INITIALS = re.compile(
+    r"\w[\w'’ -]{0,60}[a-zß-ž] (?:[A-ZÀ-Ž]\.?[ -]?){1,4}(?:Jr|Sr|\d\w\w)?\.?"
+)
+_ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*/?>"""
+_HEADING = re.compile(r"<(?:h\d|(?:jats:)?title)>([^<]{0,100})</(?:h\d|(?:jats:)?title)>")
+_BLOCK_TAG = re.compile(r"</?(?:jats:)?(?:p|br|div|sec|ul|ol|li|h\d)" + _ATTRIBUTES)
+_INLINE_TAG = re.compile(
+    r"</?(?:jats:[\w-]+|mml:\w+|[abiu]|em|strong|sub|sup|inf|sc|span|italic|bold)" + _ATTRIBUTES
+)
 
 
 def clean(value: Any) -> str:
@@ -39,6 +58,13 @@ def clean(value: Any) -> str:
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return " ".join(text.split())
+
+
+def as_text(value: Any) -> str:
+    """Give any value for a format that holds only text."""
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return "; ".join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def is_blank(text: str) -> bool:
@@ -79,3 +105,48 @@ def find_doi(value: Any) -> str | None:
     text = clean(value)
     found = _DOI.search(unquote(text) if "doi.org/" in text else text)
     return found.group().rstrip(".,;") if found else None
+
+
+def doi_in_links(links: Any) -> str | None:
+    found = _DOI_LINK.search(clean(links)) if links else None
+    return find_doi(found.group()) if found else None
+
+
+def names_other_language(field: str) -> bool:
+    return bool(field.strip()) and not _ENGLISH.search(field)
+
+
+def find_year(value: Any) -> int | None:
+    found = _YEAR.search(unicodedata.normalize("NFKC", clean(value)))
+    return int(found[1] + found[2]) if found else None
+
+
+def whole(value: Any) -> str:
+    """Give a value as text, less the ".0" that a spreadsheet adds to a whole number."""
+    text = clean(value)
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+
+
+def split_list(value: Any) -> list[str]:
+    """Give the items of a list, or of text that has semicolons between them."""
+    if isinstance(value, str) and value.startswith(("['", '["')) and len(value) < 100_000:
+        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+            value = ast.literal_eval(value)  # how pandas and ASReview write a list in a cell
+    parts = value if isinstance(value, list | tuple) else [value]
+    return [item for part in parts for item in map(str.strip, clean(part).split(";")) if item]
+
+
+def split_authors(value: Any) -> list[str]:
+    names = split_list(value)
+    if len(names) == 1 and isinstance(value, str):
+        if all("," in name or _INITIALS.search(name) for name in names[0].split(" and ")):
+            names = names[0].split(" and ")
+        if all(map(_SURNAME_AND_INITIALS.fullmatch, listed := ", ".join(names).split(", "))):
+            return listed
+    return names
+
+
+def strip_markup(text: str) -> str:
+    """Remove the tags that abstracts are known to hold. A bare "<" in a comparison stays."""
+    text = _HEADING.sub(lambda found: f" {found[1].rstrip(': ')}: ", html.unescape(text))
+    return _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))

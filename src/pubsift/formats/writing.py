@@ -1,22 +1,45 @@
 """Writes records in the format that a name or an extension asks for."""
 
+import codecs
 import io
+import itertools
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO
 
 from pubsift.errors import UsageError
-from pubsift.formats import bioc, delimited, jsonl
+from pubsift.formats import bibtex, bioc, delimited, jsonl, pmids, ris, xlsx
+from pubsift.formats.containers import STANDARD_STREAM
 from pubsift.formats.output import replacing
 from pubsift.record import Record
 
-WRITERS: dict[str, Callable[[Iterable[Record], IO[str]], None]] = {
-    "csv": delimited.write_csv,
-    "tsv": delimited.write_tsv,
-    "jsonl": jsonl.write,
-    "json": bioc.write_json,
-    "xml": bioc.write_xml,
+Writer = Callable[[Iterable[Record], IO[bytes]], None]
+
+
+def _text(write: Callable[[Iterable[Record], IO[str]], None]) -> Writer:
+    def encoded(records: Iterable[Record], out: IO[bytes]) -> None:
+        text = io.TextIOWrapper(out, "utf-8", errors="replace", newline="")
+        try:
+            write(records, text)
+        finally:
+            text.detach()  # flushes, and leaves the stream open for its owner
+
+    return encoded
+
+
+WRITERS: dict[str, Writer] = {
+    "csv": _text(delimited.write_csv),
+    "tsv": _text(delimited.write_tsv),
+    "xlsx": xlsx.write,
+    "ris": _text(ris.write),
+    "bib": _text(bibtex.write),
+    "jsonl": _text(jsonl.write),
+    "json": _text(bioc.write_json),
+    "xml": _text(bioc.write_xml),
+    "pmids": _text(pmids.write),
 }
+_OTHER_NAMES = {"bibtex": "bib", "ndjson": "jsonl", "txt": "pmids", "pmid": "pmids", "bioc": "xml"}
 _FOR_EXCEL = ("csv", "tsv")  # without a byte order mark, it takes them for Windows-1252
 
 
@@ -24,7 +47,8 @@ def format_for(path: Path | None, wanted: str | None = None) -> str:
     """Give the format that was asked for, or else the one that the extension names."""
     if not wanted and path:
         wanted = Path(path.name.lower().removesuffix(".gz")).suffix[1:]
-    if (name := (wanted or "").lower()) not in WRITERS:
+    name = (wanted or "").lower()
+    if (name := _OTHER_NAMES.get(name, name)) not in WRITERS:
         place = f"{path}: " if path else ""
         raise UsageError(
             f"{place}can't write the format {name!r}. Use one of these as the extension or as "
@@ -33,17 +57,15 @@ def format_for(path: Path | None, wanted: str | None = None) -> str:
     return name
 
 
-def write_path(records: Iterable[Record], path: Path, wanted: str | None = None) -> None:
-    name = format_for(path, wanted)
-    with replacing(path, compress=path.suffix.lower() == ".gz") as out:
-        write_stream(records, out, name, "utf-8-sig" if name in _FOR_EXCEL else "utf-8")
-
-
-def write_stream(
-    records: Iterable[Record], out: IO[bytes], name: str, encoding: str = "utf-8"
-) -> None:
-    text = io.TextIOWrapper(out, encoding, errors="replace", newline="")
-    try:
-        WRITERS[name](records, text)
-    finally:
-        text.detach()  # flushes, and leaves the stream open for its owner
+def write_path(records: Iterable[Record], path: Path, wanted: str | None = None) -> int:
+    """Write to a file, or to standard output for "-", and give the number of records."""
+    name, numbers = format_for(path, wanted), itertools.count()
+    counted = (record for record, _ in zip(records, numbers, strict=False))
+    if path == STANDARD_STREAM:
+        WRITERS[name](counted, sys.stdout.buffer)
+    else:
+        with replacing(path, compress=path.suffix.lower() == ".gz") as out:
+            if name in _FOR_EXCEL:
+                out.write(codecs.BOM_UTF8)
+            WRITERS[name](counted, out)
+    return next(numbers)

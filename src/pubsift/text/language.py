@@ -17,14 +17,9 @@ _FOREIGN = frozenset(
     dla ve bir ile için bu olan je při az és hogy dan yang dengan pada untuk și în cu
     """.split()
 )
-_NAMES_OF_ENGLISH = re.compile(r"\b(?:en|eng|engl\w+|ingl\w+|anglais|und|unknown)\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
 _BEYOND_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 _LONG = 40  # words; English prose this long is sure to use some of its commonest ones
-
-
-def names_other_language(field: str) -> bool:
-    return bool(field.strip()) and not _NAMES_OF_ENGLISH.search(field)
 
 
 def is_other_language(text: str) -> bool:

@@ -125,7 +125,7 @@ def _check_classes(groups: NDArray[np.int64], labels: NDArray[np.bool_], source:
         remedy = (
             "Add more relevant papers."
             if relevant < 2
-            else "Add rejected papers (--irrelevant FILE) or random ones (--background FILE)."
+            else "Add rejected papers, or random ones with --background or --background-query."
         )
         only = "only one class: " if not min(relevant, irrelevant) else ""
         raise InputError(

@@ -9,10 +9,11 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
+from pubsift.formats.values import names_other_language
 from pubsift.models.base import Evidence, Floats
 from pubsift.progress import Progress
 from pubsift.record import VERDICT_FIELDS, RankedRecord, Record
-from pubsift.text.language import is_other_language, names_other_language
+from pubsift.text.language import is_other_language
 from pubsift.text.vocabulary import Document
 from pubsift.triage.cutoff import CutOff, probabilities
 from pubsift.triage.model import Triage

@@ -1,0 +1,87 @@
+"""The names that databases and screening tools give to fields, and what the user says of them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+NO_COLUMN = "none"
+LabelUse = Literal["needed", "checked", "unused"]
+
+# For each field, the names that it goes by, without case or punctuation. The first found is used.
+_NAMES = {
+    "id": "id recordid key referenceid refid covidence articleid paperid documentid docid uid",
+    "pmid": "pmid pubmedid pubmed medlinepmid pmids pubmedidentifier",
+    "doi": "doi doilink digitalobjectidentifier",
+    "title": "title articletitle primarytitle titleprimary documenttitle papertitle ti t1",
+    "abstract": "abstract abstractnote abstracttext notesabstract abstracts ab n2 summary text",
+    "label": "label labelincluded included asreviewlabel finalincluded includedfinal includedlabel "
+    "includedflag include relevant isrelevant relevance decision judgement judgment labels class "
+    "labelabstractscreening",
+    "authors": "authors author authornames authorsprimary authorfullnames authorstring au a1",
+    "journal": "journal sourcetitle journalbook periodicalfull publicationtitle journalname "
+    "journaltitle secondarytitle containertitle publicationname jo jf t2",
+    "year": "year publicationyear publishedyear pubyear yearpublished py y1",
+    "volume": "volume vol vl",
+    "issue": "issue number",
+    "pages": "pages pagerange page",
+    "first_page": "firstpage pagestart startpage beginningpage",
+    "last_page": "lastpage pageend endpage otherpages endingpage",
+    "pmcid": "pmcid pmc",
+    "keywords": "keywords authorkeywords keyword manualtags kw",
+    "mesh": "mesh meshterms meshheadings",
+    "publication_types": "publicationtypes publicationtype documenttype",
+    "retracted": "retracted isretracted",
+    "sources": "sources",
+    "language": "language articlelanguage languageoforiginaldocument lang la",
+}
+ALIASES = {field: names.split() for field, names in _NAMES.items()}
+_KNOWN = frozenset(name for names in ALIASES.values() for name in names)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user says about a file, where detection can't tell.
+
+    `labels` is what to do about a value that is no label: "needed" refuses it, "unused" keeps it
+    as text, and "checked" refuses it only in a column that also holds real labels.
+    """
+
+    title_column: str | None = None
+    abstract_column: str | None = None
+    label_column: str | None = None
+    encoding: str | None = None
+    labels: LabelUse = "checked"
+
+    @property
+    def columns(self) -> dict[str, str]:
+        named = {"title": self.title_column, "abstract": self.abstract_column}
+        named["label"] = self.label_column
+        return {field: name for field, name in named.items() if name}
+
+    def header_merit(self, names: Sequence[str]) -> int:
+        """Count the known names, if any is one that a paper can be read from."""
+        found = self.match(names)
+        if found.keys().isdisjoint(("title", "abstract", "pmid", "doi")):
+            return 0
+        return len(found) + sum(plain(name) in _KNOWN for name in set(names) - {*found.values()})
+
+    def match(self, names: Sequence[str]) -> dict[str, str]:
+        """Give, for each field that is there, the name that holds it."""
+        by_plain = {plain(name): name for name in reversed(names) if name}
+        found = {}
+        for field, wanted in self.columns.items():
+            if name := (wanted if wanted in names else by_plain.get(plain(wanted))):
+                found[field] = name
+        for field, aliases in ALIASES.items():
+            if field not in self.columns:
+                options = [field] if field in names else [by_plain.get(a) for a in aliases]
+                if name := next((n for n in options if n and n not in found.values()), None):
+                    found[field] = name
+        return found
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())

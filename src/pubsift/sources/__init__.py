@@ -1,0 +1,1 @@
+"""Clients for PubMed and Europe PMC, their cache, and the BioCreative corpora."""

@@ -1,0 +1,127 @@
+"""Europe PMC's search, which has preprints as well as PubMed's papers."""
+
+import json
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from pubsift.errors import ServiceError
+from pubsift.formats.columns import ReadOptions
+from pubsift.formats.fields import RecordMaker
+from pubsift.formats.values import clean, strip_markup
+from pubsift.progress import Progress
+from pubsift.record import Record
+from pubsift.sources.cache import DAY, Cache
+from pubsift.sources.service import BadReply, Service
+from pubsift.wording import count
+
+log = logging.getLogger(__name__)
+
+PAGE = 1000
+INTERVAL = 0.15  # seconds between requests; Europe PMC states no limit
+_PMIDS_IN_A_QUERY = 50
+
+
+class EuropePMC:
+    def __init__(self, service: Service, cache: Cache) -> None:
+        self._service, self._cache = service, cache
+
+    def search(self, query: str, most: int | None, progress: Progress) -> Iterator[Record]:
+        """Give a query's papers. Its pages stay in the cache until the last, to resume from."""
+        maker, seen = RecordMaker("Europe PMC", ReadOptions()), set[str]()
+        size, cursor, pages = min(PAGE, most or PAGE), "*", list[str]()
+        while cursor and (key := json.dumps([query, size, cursor])) not in pages:
+            pages.append(key)
+            if (cached := self._cache.get(key)) and cached[1] < DAY:
+                page = cached[0]
+            else:
+                terms = {"query": query, "cursorMark": cursor, "pageSize": str(size)}
+                terms |= {"format": "json", "resultType": "core"}
+                page = self._service.ask("search", terms, _page)
+                self._cache.put({key: page})
+            wanted = min(page["count"], most or page["count"])
+            for hit in page["hits"]:
+                record = _record(hit, len(seen) + 1, maker)
+                if record.id not in seen and len(seen) != most:
+                    seen.add(record.id)
+                    yield record
+            progress(min(1.0, len(seen) / max(wanted, 1)), f"fetching {count(wanted, 'paper')}")
+            cursor = page["next"] if page["hits"] and len(seen) != most else ""
+        self._cache.forget(pages)
+        maker.finish()
+        if len(seen) < wanted:
+            log.warning(
+                "Europe PMC counts %s, but gave %s.", count(wanted, "paper"), f"{len(seen):,}"
+            )
+
+    def records(
+        self, pmids: Sequence[str], progress: Progress
+    ) -> Iterator[tuple[str, Record | None]]:
+        for start in range(0, len(pmids), _PMIDS_IN_A_QUERY):
+            progress(start / len(pmids), f"fetching {count(len(pmids), 'paper')}")
+            batch = pmids[start : start + _PMIDS_IN_A_QUERY]
+            query = f"SRC:MED AND ({' OR '.join(f'EXT_ID:{pmid}' for pmid in batch)})"
+            found = {record.pmid: record for record in self.search(query, None, Progress())}
+            yield from ((pmid, found.get(pmid)) for pmid in batch)
+
+
+@contextmanager
+def connect() -> Iterator[EuropePMC]:
+    address = "https://www.ebi.ac.uk/europepmc/webservices/rest"
+    service = Service("Europe PMC", "PUBSIFT_EUROPEPMC_URL", address, INTERVAL)
+    service.address = service.address.removesuffix("/search")
+    with service, Cache(service.address) as cache:
+        yield EuropePMC(service, cache)
+
+
+def _page(reply: bytes) -> dict[str, Any]:
+    try:
+        body = json.loads(reply, strict=False)
+        if "errMsg" in body or "hitCount" not in body:
+            raise BadReply(body.get("errMsg") or "it rejected a parameter", refusal=True)
+        hits = list(map(dict, _at(body, "resultList", "result") or []))
+        return {"count": int(body["hitCount"]), "hits": hits, "next": body.get("nextCursorMark")}
+    except (ValueError, TypeError, AttributeError):
+        is_page = reply.lstrip().startswith(b"<")
+        raise BadReply("it sent a web page" if is_page else "the reply was broken") from None
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _record(hit: dict[str, Any], place: int, maker: RecordMaker) -> Record:
+    source, name = clean(hit.get("source")), clean(hit.get("id"))
+    if not name:
+        raise ServiceError("Europe PMC sent a paper without an id. Try again later.")
+    authors = [
+        ", ".join(filter(None, [_at(author, "lastName"), _at(author, "firstName")]))
+        or _at(author, "collectiveName")
+        or _at(author, "fullName")
+        for author in _at(hit, "authorList", "author") or []
+    ]
+    headings = _at(hit, "meshHeadingList", "meshHeading") or []
+    known = {
+        # Its own ids are unique only within a source, but those with letters name theirs.
+        "id": name if source == "MED" or name.startswith(source) else f"{source}:{name}",
+        "pmid": hit.get("pmid"),
+        "doi": hit.get("doi"),
+        "title": strip_markup(clean(hit.get("title"))),
+        "abstract": strip_markup(clean(hit.get("abstractText"))),
+        "authors": authors or hit.get("authorString"),
+        "journal": _at(hit, "journalInfo", "journal", "title")
+        or _at(hit, "bookOrReportDetails", "publisher"),
+        "year": hit.get("pubYear"),
+        "volume": _at(hit, "journalInfo", "volume"),
+        "issue": _at(hit, "journalInfo", "issue"),
+        "pages": hit.get("pageInfo"),
+        "pmcid": hit.get("pmcid"),
+        "keywords": _at(hit, "keywordList", "keyword"),
+        "mesh": [_at(heading, "descriptorName") for heading in headings],
+        "publication_types": _at(hit, "pubTypeList", "pubType"),
+        "language": hit.get("language"),
+    }
+    return maker.make(known, {"europepmc_source": source}, place)

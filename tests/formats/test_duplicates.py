@@ -1,0 +1,153 @@
+import itertools
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from helpers import SHARED, csv_rows, json_lines, needs_shared, run
+
+import pubsift
+from pubsift import Record
+
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+TITLE = "Early walking after hip repair in older men: a randomised trial"
+PAPER = Record(
+    id="a",
+    title=TITLE,
+    authors=["Müller, Anna", "Ito, T."],
+    journal="The Journal of Invented Surgery",
+    year=2019,
+    volume="12",
+    pages="101-109",
+)
+
+
+@pytest.fixture
+def merge(tmp_path):
+    def merged(*papers):
+        pubsift.convert(papers, tmp_path / "out.jsonl", dedupe=True)
+        return pubsift.read(tmp_path / "out.jsonl"), csv_rows(tmp_path / "out.duplicates.csv")
+
+    return merged
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"title": TITLE.upper() + ".", "authors": ["MULLER A", "ITO T"], "pages": "101-9"},
+        {"title": TITLE.replace("randomised", "randomized"), "journal": "J Invent Surg"},
+        {"title": f"[{TITLE}]. [Review] [45 refs] [German]", "authors": ["Muller A.Ito T."]},
+        {"title": f"{TITLE}.[Erratum appears in J Invent Surg. 2020;13:5]"},
+        {"title": f"RETRACTED: {TITLE}"},
+        {"title": TITLE.partition(":")[0]},
+        {"title": "[Mobilising soon after surgery on the hip]"},
+        {"year": 2018, "authors": ["Anna Müller"]},
+        {"volume": "", "pages": "", "journal": ""},
+        {"pages": "01-Sep"},
+    ],
+    ids=str,
+)
+def test_one_paper_as_another_database_has_it_is_merged(merge, change):
+    papers, report = merge(PAPER, replace(PAPER, id="b", **change))
+    assert len(papers) == 1
+    assert [(row["decision"], row["id_1"], row["id_2"]) for row in report] == [("merged", "a", "b")]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"title": f"Erratum: {TITLE}"},
+        {"title": f"Correction to: {TITLE}"},
+        {"title": f"{TITLE} (vol 12, pg 101, 2019)"},
+        {"title": f"Comment on '{TITLE}'"},
+        {"title": f"{TITLE}: authors' reply"},
+        {"title": f"{TITLE}. Part II"},
+        {"title": f"{TITLE} II"},
+        {"title": f"{TITLE} [part 2]"},
+        {"title": TITLE.replace("men", "women")},
+        {"title": TITLE.replace("hip", "knee")},
+        {"publication_types": ["Published Erratum"]},
+        {"journal": "Invented Congress Abstracts", "volume": "3", "pages": "S44"},
+        {"year": 2024, "volume": "17"},
+    ],
+    ids=str,
+)
+def test_a_notice_a_sequel_or_another_report_is_not_merged(merge, change):
+    assert len(merge(PAPER, replace(PAPER, id="b", **change))[0]) == 2
+
+
+def test_numbered_parts_differ_but_not_their_spellings(merge):
+    parts = [replace(PAPER, title=f"{TITLE}, part {number}") for number in ("I", "II", "2", "one")]
+    assert len(merge(*parts)[0]) == 2
+
+
+def test_a_recurring_title_needs_more_than_its_words(merge):
+    columns = [Record(title="Editorial", year=2019, volume="12", pages="1", issue=n) for n in "12"]
+    assert len(merge(*columns, Record(title="Editorial"), Record(title="Editorial"))[0]) == 4
+
+
+def test_identifiers_join_and_part_records_in_any_order(merge):
+    papers = [
+        replace(PAPER, id="a", pmid="111111"),
+        replace(PAPER, id="b"),
+        replace(PAPER, id="c", pmid="222222", doi="10.1000/X"),
+        Record(id="d", doi="10.1000/x", title=TITLE[:40]),
+    ]
+    for order in itertools.permutations(papers):
+        merged, report = merge(*order)
+        assert sorted(paper.pmid for paper in merged) == ["111111", "222222"]
+        assert [row["decision"] for row in report] == ["doubtful", "merged", "merged"]
+
+
+def test_abstracts_that_share_their_supplements_doi_stay_apart(merge):
+    other = Record(title="Beetles of upland meadows", authors=["Roe, R."], doi="10.1000/supplement")
+    assert len(merge(replace(PAPER, doi=other.doi), other)[0]) == 2
+
+
+def test_a_merged_record_has_the_fullest_fields_and_all_its_sources(tmp_path):
+    one = replace(PAPER, abstract="Short.", keywords=["Hip"], label=0, extra={"shelf": "B2"})
+    other = replace(
+        PAPER,
+        id="111111",
+        pmid="111111",
+        abstract="The longer one.",
+        keywords=["hip", "gait"],
+        volume="",
+    )
+    pubsift.write([one, Record(title="Unrelated")], tmp_path / "embase.ris")
+    pubsift.write([other], tmp_path / "pubmed.csv")
+
+    result = run("convert", "embase.ris", "pubmed.csv", "--dedupe", "-o", "all.jsonl", cwd=tmp_path)
+
+    merged, _ = json_lines(tmp_path / "all.jsonl")
+    assert (merged["id"], merged["abstract"], merged["volume"]) == (
+        "111111",
+        "The longer one.",
+        "12",
+    )
+    assert (merged["label"], merged["shelf"], merged["keywords"]) == (0, "B2", ["hip", "gait"])
+    assert merged["sources"] == ["embase.ris#a", "pubmed.csv#111111"]
+    assert "1 duplicate" in result.stderr
+    assert csv_rows(tmp_path / "all.duplicates.csv")[0]["kept_id"] == "111111"
+
+
+def test_conflicting_labels_are_reported_and_neither_wins(merge, caplog):
+    (paper,), (row,) = merge(replace(PAPER, label=1), replace(PAPER, id="b", label=0))
+    assert (paper.label, row["label_1"], row["label_2"]) == (None, "1", "0")
+    assert "Conflicting labels on 1 merged paper" in caplog.text
+
+
+def test_many_copies_become_one(merge):
+    (paper,), report = merge(*(replace(PAPER, id=str(n)) for n in range(300)))
+    assert (len(paper.sources), len(report)) == (300, 299)
+
+
+@needs_shared
+@pytest.mark.parametrize(("name", "least"), [("respiratory", 0.95), ("diabetes", 0.995)])
+def test_the_real_sets_are_merged_without_losing_a_paper(name, least, monkeypatch):
+    monkeypatch.setenv("PUBSIFT_CORPORA", str(SHARED / "corpora"))
+    monkeypatch.syspath_prepend(str(BENCHMARKS))
+    from duplicates import accuracy
+
+    sensitivity, specificity, _ = accuracy(name)
+    assert sensitivity >= least
+    assert specificity >= 0.999

@@ -1,0 +1,146 @@
+"""An HTTP server on loopback that behaves as PubMed and Europe PMC are documented to."""
+
+import json
+import re
+import threading
+import time
+from dataclasses import dataclass
+from datetime import date
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+CEILING = 9999
+
+
+@dataclass
+class Paper:
+    pmid: int
+    added: date = date(2020, 1, 1)
+    topic: str = "cells"
+    abstract: str = "An invented abstract."
+
+
+def article(paper):
+    abstract = f"<Abstract><AbstractText>{paper.abstract}</AbstractText></Abstract>"
+    return (
+        f"<PubmedArticle><MedlineCitation><PMID>{paper.pmid}</PMID><Article><Journal><JournalIssue>"
+        f"<PubDate><Year>{paper.added.year}</Year></PubDate></JournalIssue></Journal>"
+        f"<ArticleTitle>Paper {paper.pmid}</ArticleTitle>{abstract if paper.abstract else ''}"
+        "</Article></MedlineCitation></PubmedArticle>"
+    )
+
+
+def day(text):
+    return date(*map(int, text.split("/")))
+
+
+class Server:
+    def __init__(self):
+        self.papers = []
+        self.preprints = []
+        self.files = {}
+        self.requests = []  # (time, method, path, parameters)
+        self.faults = {}  # by the number of the request: (status, body), or "hang up"
+        self.understands = {"crdt term", "crdt parameter", "uid"}
+        self.least_interval = 0.0
+
+    def __enter__(self):
+        server = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+                address = urlsplit(self.path)
+                reply = server.answer(
+                    self.command, address.path, dict(parse_qsl(address.query or body))
+                )
+                if reply != "hang up":
+                    status, content = reply
+                    content = content.encode() if isinstance(content, str) else content
+                    self.send_response(status)
+                    self.send_header("Content-Length", str(len(content)))
+                    self.end_headers()
+                    self.wfile.write(content)
+
+            do_POST = do_GET
+
+            def log_message(self, *_):
+                pass
+
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.address = f"http://127.0.0.1:{self._http.server_port}"
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._http.shutdown()
+        self._http.server_close()
+
+    def fetched(self):
+        lists = [asked["id"] for _, _, path, asked in self.requests if "efetch" in path]
+        return [pmid for listed in lists for pmid in listed.split(",")]
+
+    def answer(self, method, path, asked):
+        now, number = time.monotonic(), len(self.requests)
+        too_soon = number > 0 and now - self.requests[-1][0] < self.least_interval
+        self.requests.append((now, method, path, asked))
+        if number in self.faults:
+            return self.faults[number]
+        if too_soon:
+            return 429, json.dumps(
+                {"error": "API rate limit exceeded", "api-key": asked.get("api_key")}
+            )
+        if path in self.files:
+            return 200, self.files[path]
+        handlers = {
+            "/esearch.fcgi": self.esearch,
+            "/efetch.fcgi": self.efetch,
+            "/search": self.europe,
+        }
+        return handlers[path](method, asked) if path in handlers else (404, "Not Found")
+
+    def esearch(self, _, asked):
+        term = asked["term"]
+        papers = [paper for paper in self.papers if paper.topic in term]
+        ranges = re.findall(r"([\d/]+):([\d/]+)\[crdt\]", term)
+        if ranges and "crdt term" not in self.understands:
+            return 200, "<eSearchResult><ERROR>Invalid field</ERROR></eSearchResult>"
+        if asked.get("datetype") == "pdat" or (
+            "mindate" in asked and "crdt parameter" in self.understands
+        ):
+            ranges.append((asked["mindate"], asked["maxdate"]))
+        for first, last in ((day(a), day(b)) for a, b in ranges):
+            papers = [paper for paper in papers if first <= paper.added <= last]
+        for low, high in (
+            re.findall(r"(\d+):(\d+)\[uid\]", term) if "uid" in self.understands else []
+        ):
+            papers = [paper for paper in papers if int(low) <= paper.pmid <= int(high)]
+        start = int(asked.get("retstart", 0))
+        if start >= CEILING:
+            return 200, "<eSearchResult><ERROR>'retstart' is too large</ERROR></eSearchResult>"
+        page = papers[::-1][start : min(CEILING, start + int(asked.get("retmax", 20)))]
+        ids = "".join(f"<Id>{paper.pmid}</Id>" for paper in page)
+        return (
+            200,
+            f"<eSearchResult><Count>{len(papers)}</Count><IdList>{ids}</IdList></eSearchResult>",
+        )
+
+    def efetch(self, method, asked):
+        if method == "GET" and len(asked["id"]) > 1500:
+            return 414, "URI too long"
+        wanted = set(map(int, asked["id"].split(",")))
+        found = "".join(article(paper) for paper in self.papers if paper.pmid in wanted)
+        return 200, f"<PubmedArticleSet>{found}</PubmedArticleSet>"
+
+    def europe(self, _, asked):
+        hits = [
+            hit
+            for hit in self.preprints
+            if "EXT_ID" not in asked["query"] or hit["id"] in asked["query"]
+        ]
+        start = 0 if asked["cursorMark"] == "*" else int(asked["cursorMark"].removeprefix("A+b="))
+        end = start + int(asked["pageSize"])
+        reply = {"hitCount": len(hits), "resultList": {"result": hits[start:end]}}
+        return 200, json.dumps(
+            reply | ({"nextCursorMark": f"A+b={end}"} if end < len(hits) else {})
+        )

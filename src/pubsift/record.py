@@ -52,6 +52,11 @@ class Record:
     def is_bare_pmid(self) -> bool:
         return bool(self.pmid) and not self.has_text
 
+    @property
+    def was_ranked(self) -> bool:
+        """Was this read from a file that `rank` wrote?"""
+        return {"rank", "score", "keep"} <= self.extra.keys()
+
     def _digest(self) -> str:
         text = f"{self.title}\n{self.abstract}".encode(errors="replace")
         return "p-" + hashlib.sha256(text).hexdigest()[:12]

@@ -57,6 +57,10 @@ def test_a_pipe_gets_csv_and_top_limits_it(model_file, new_file, tmp_path):
     (tmp_path / "piped.csv").write_text(result.stdout)
     assert [row["rank"] for row in csv_rows(tmp_path / "piped.csv")] == ["1", "2", "3"]
     assert "of 50 papers" in result.stderr
+    result = run(
+        "rank", model_file, new_file, "--kept-only", "--recall", "0.5", "--format", "pmids"
+    )
+    assert f"Keep {len(result.stdout.split())} of 50" in result.stderr
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

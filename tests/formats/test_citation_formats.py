@@ -26,6 +26,7 @@ SAVED_AS = {
     "plain": str.encode,
     "utf-16 with crlf": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "windows-1252 with cr": lambda text: text.replace("\n", "\r").encode("cp1252"),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
     "trailing spaces": lambda text: ("\n\n" + text.replace("\n", " \n").rstrip()).encode(),
 }
 
@@ -50,6 +51,7 @@ def test_two_exports_joined_end_to_end_are_both_read(read, name):
         "ty  - jour\nti  - A\nab  - B\ner  - \n",
         "TY - JOUR\nTI - A\nAB - B\nER -\n",
         "  TY\xa0\xa0- JOUR\n  TI\xa0\xa0- A\n  AB  -B\n  ER  -\n",
+        "TY  – JOUR\nTI  – A\nAB  – B\nER  –\n",
         "TI  - A\nAB  - B\nER  -\n",
         "TY  - JOUR\nTI  - A\nAB  - B\nN2  - B\n",
     ],
@@ -133,6 +135,7 @@ def test_the_decisions_of_screening_tools_are_labels(read, caplog):
     assert [paper.label for paper in read(content)] == [1, None, 0, 0, None]
     assert "screeners disagree" in caplog.text
     assert [paper.label for paper in read("title,included\nA,-1\nB,1\n")] == [None, 1]
+    assert [paper.label for paper in read("title,label,asreview_label\nA,,0\nB,,\n")] == [0, None]
     for stage, label in [("included", 1), ("irrelevant", 0), ("screen", None)]:
         assert read("Title,Notes\nA,\n", f"review_12_{stage}_csv_2024.csv")[0].label == label
 
@@ -197,7 +200,7 @@ def test_converting_holds_memory_flat(tmp_path, extension):
         tracemalloc.stop()
         return most
 
-    assert peak(2000) < 1.5 * peak(200)
+    assert peak(2000) - peak(200) < 3_000_000  # the file grows by 18 MB
 
 
 PIECES = [

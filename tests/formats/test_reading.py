@@ -97,6 +97,12 @@ def test_a_table_as_people_type_it_reads_like_a_clean_one(read, content):
     assert read(content) == PAPERS
 
 
+def test_rows_of_units_or_totals_are_no_papers(read, caplog):
+    assert len(read("title,year,volume\n,(AD),\nA,2001,1.5E+01\nTotal,2001,15\n")) == 1
+    assert "in.dat:2: left out a row" in caplog.text
+    assert "in.dat:4: left out a row of totals" in caplog.text
+
+
 def test_quotes_that_are_plain_text_swallow_no_rows(read):
     titles = ['"Blood" relations', '"An open quote', "Plain", 'A 5" disc', '"Open again', 'Shut"']
     content = "title\tlabel\n" + "".join(f"{title}\t1\n" for title in titles)

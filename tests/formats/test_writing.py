@@ -144,11 +144,20 @@ def test_no_cell_is_a_formula_and_excel_is_told_the_encoding(tmp_path):
     assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
 
 
-def test_a_new_ranking_replaces_the_verdicts_of_an_old_one(model, tmp_path):
-    (tmp_path / "in.csv").write_text("title,rank,score,why,mine\nA,9,0.123,old,kept\n")
-    pubsift.write(model.rank(tmp_path / "in.csv"), tmp_path / "out.csv")
-    (row,) = csv_rows(tmp_path / "out.csv")
-    assert (row["rank"], row["why"], row["mine"]) == ("1", "A", "kept")
+def test_a_new_ranking_replaces_an_old_ones_verdicts_but_not_a_users_own(model, tmp_path):
+    old = {"title": "A", "rank": 9, "score": 0.1, "keep": False, "why": "old"}
+    pubsift.write(
+        model.rank([old, {"title": "A", "id": "z", "keep": "mine"}]), tmp_path / "out.csv"
+    )
+    assert {(row["why"], row["keep_2"]) for row in csv_rows(tmp_path / "out.csv")} == {
+        ("A", ""),
+        ("A", "mine"),
+    }
+
+
+def test_a_submission_is_not_taken_for_judgements_in_silence(ranked, caplog):
+    pubsift.read(ranked("json")[0])
+    assert "may be a prediction" in caplog.text
 
 
 @pytest.mark.parametrize("extension", WRITERS)

@@ -35,6 +35,7 @@ def rank(
     recall: shared.Recall = None,
     best_f1: shared.BestF1 = False,
     top: Annotated[int | None, Option(metavar="N", min=1, help="Give only the best N.")] = None,
+    kept_only: Annotated[bool, Option("--kept-only", help="Leave out the skipped papers.")] = False,
     prevalence: shared.Prevalence = None,
     keep_unsure: shared.KeepUnsure = False,
     format: shared.Format = None,
@@ -61,14 +62,15 @@ def rank(
             keep_unsure=keep_unsure,
             progress=progress,
         )
-    best = ranking[: top or (_TABLE_ROWS if as_table else None)]
+    wanted = ranking.kept if kept_only else ranking.records
+    best = wanted[: top or (_TABLE_ROWS if as_table else None)]
     if as_table:
         show_ranking(best)
     else:
         with working():
             pubsift.write(best, output, format=format)
     note(ranking.summary)
-    if len(best) < len(ranking):
+    if len(best) < len(wanted):
         note(f"These are the best {len(best):,}; --top sets how many, and -o alone writes all.")
     if output != STANDARD_STREAM:
         note(f"Wrote {output}.")

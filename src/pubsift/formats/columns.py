@@ -16,7 +16,7 @@ _NAMES = {
     "doi": "doi doilink digitalobjectidentifier",
     "title": "title articletitle primarytitle titleprimary documenttitle papertitle ti t1",
     "abstract": "abstract abstractnote abstracttext notesabstract abstracts ab n2 summary text",
-    "label": "label labelincluded included asreviewlabel finalincluded includedfinal includedlabel "
+    "label": "label asreviewlabel labelincluded included finalincluded includedfinal includedlabel "
     "includedflag include relevant isrelevant relevance decision judgement judgment labels class "
     "labelabstractscreening",
     "authors": "authors author authornames authorsprimary authorfullnames authorstring au a1",
@@ -37,7 +37,7 @@ _NAMES = {
     "language": "language articlelanguage languageoforiginaldocument lang la",
 }
 ALIASES = {field: names.split() for field, names in _NAMES.items()}
-_KNOWN = frozenset(name for names in ALIASES.values() for name in names)
+FIELD_OF = {name: field for field, names in ALIASES.items() for name in names}
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class ReadOptions:
         found = self.match(names)
         if found.keys().isdisjoint(("title", "abstract", "pmid", "doi")):
             return 0
-        return len(found) + sum(plain(name) in _KNOWN for name in set(names) - {*found.values()})
+        return len(found) + sum(plain(name) in FIELD_OF for name in set(names) - {*found.values()})
 
     def match(self, names: Sequence[str]) -> dict[str, str]:
         """Give, for each field that is there, the name that holds it."""

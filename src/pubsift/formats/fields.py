@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pubsift.errors import InputError
 from pubsift.formats import screening_tools
-from pubsift.formats.columns import ALIASES, NO_COLUMN, ReadOptions, plain
+from pubsift.formats.columns import ALIASES, FIELD_OF, NO_COLUMN, ReadOptions, plain
 from pubsift.formats.values import (
     clean,
     doi_in_links,
@@ -29,7 +29,6 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_ASREVIEW = frozenset({"included", "asreviewlabel", "labelincluded", "finalincluded"})
 _MAIN_FIELDS = ("id", "pmid", "doi", "title", "abstract", "label")
 _OTHER_FIELDS = [f.name for f in fields(Record) if f.name not in (*_MAIN_FIELDS, "extra")]
 _RETRACTED = re.compile(r"(?:retracted(?: article| publication)?\s*(?::|$))", re.IGNORECASE)
@@ -58,11 +57,8 @@ class RecordMaker:
         """Refuse a column that the user named and the file lacks, unless it goes unused."""
         found = self.options.match(names)
         for field, wanted in self.options.columns.items():
-            unused = plain(wanted) == NO_COLUMN or (field, self.options.labels) == (
-                "label",
-                "unused",
-            )
-            if field not in found and not unused:
+            unused = field == "label" and self.options.labels == "unused"
+            if field not in found and not unused and plain(wanted) != NO_COLUMN:
                 raise InputError(
                     f"{self.name}: there is no column {wanted!r}. "
                     f"Give --{field}-column one of: {some(names, 30)}."
@@ -81,15 +77,16 @@ class RecordMaker:
         known = {field: values[name] for field, name in names.items()}
         used = set(names.values())
         extra = {name: value for name, value in values.items() if name not in used}
-        if plain(names.get("label", "")) in _ASREVIEW and clean(known["label"]) in ("-1", "-1.0"):
-            known["label"] = None  # how ASReview marks a paper that was not seen
+        if screening_tools.is_asreviews_unseen(names.get("label", ""), known.get("label")):
+            known["label"] = None
         return self.make(known, extra, line)
 
     def make(self, known: dict[str, Any], extra: dict[str, Any], line: int | str) -> Record:
         """Make a record from raw values under our own field names, and those with no name here."""
-        extra = {name: value for name, value in extra.items() if value not in (None, "", [], {})}
+        extra = {name: value for name, value in extra.items() if _is_filled(value)}
         for field, wanted in self.options.columns.items():  # a tag or a field, not a column
-            for name in [n for n in extra if plain(wanted) in (plain(n), plain(n[4:]))][:1]:
+            spellings = plain(wanted), plain(f"ris_{wanted}")
+            if name := next((name for name in extra if plain(name) in spellings), None):
                 known[field] = extra.pop(name)
 
         def text(field: str) -> str:
@@ -109,10 +106,8 @@ class RecordMaker:
                 self.doubt(field, line, f"{value[:40]!r} is not used as a {name}{cause}.")
             return result
 
-        title, types = (
-            self._text(known.get("title"), "title", line),
-            split_list(known.get("publication_types")),
-        )
+        title = self._text(known.get("title"), "title", line)
+        types = split_list(known.get("publication_types"))
         first, last = text("first_page"), text("last_page")
         if text("pages"):
             extra |= {
@@ -166,7 +161,7 @@ class RecordMaker:
         if any(isinstance(part, dict) for part in parts):
             raise InputError(f"{self.name}:{line}: the {field} is an object. Make it plain text.")
         text = clean(value)
-        return "" if text in ("NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null") else text
+        return "" if text in ("NA", "<NA>", "N/A", "#N/A", "NaN", "nan", "NULL", "null") else text
 
     def _label(self, value: Any, extra: dict[str, Any], line: int | str) -> int | None:
         label = None
@@ -191,8 +186,7 @@ class RecordMaker:
         return label
 
     def _label_from_tools(self, extra: dict[str, Any], line: int | str) -> int | None:
-        notes = [value for name, value in extra.items() if plain(name) in ("notes", "note")]
-        votes = screening_tools.votes_in_notes(clean(notes)) if notes else set()
+        votes = screening_tools.votes_in(extra)
         if len(votes) > 1:
             self.doubt("votes", line, "its screeners disagree, so the paper counts as not judged.")
         if not votes and self._label_of_file is not None:
@@ -204,6 +198,12 @@ class RecordMaker:
         return votes.pop() if len(votes) == 1 else None
 
 
+def _is_filled(value: Any) -> bool:
+    if isinstance(value, str | list | dict):
+        return bool(value)
+    return value is not None and not is_blank(str(value))  # a table in memory has NaN for a gap
+
+
 def named_values(record: Record) -> dict[str, Any]:
     """Give a record's fields for writing. The main ones are always there, the rest if filled."""
     values = {name: getattr(record, name) for name in _MAIN_FIELDS}
@@ -213,7 +213,8 @@ def named_values(record: Record) -> dict[str, Any]:
         values = {"id": record.id} | verdict | values
     values |= {name: value for name in _OTHER_FIELDS if (value := getattr(record, name))}
     for name, value in record.extra.items():
-        while name in values or name in ALIASES:  # an unknown field must not pass for one of ours
+        # An unknown field must not pass for one of ours when it is read again.
+        while name in values or name in ALIASES or FIELD_OF.get(plain(name), "id") not in values:
             name += "_2"
         values[name] = value
     return values

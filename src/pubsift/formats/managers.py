@@ -44,7 +44,8 @@ def notes_of(record: Record, leftover: dict[str, Any]) -> list[str]:
     if isinstance(record, RankedRecord):
         notes.append(f"{verdict_line(record)}. Why: {record.why}")
         verdict = {name: getattr(record, name) for name in VERDICT_FIELDS}
-        leftover = leftover | verdict | {"score": float(f"{record.score:.7g}")}
+        leftover = {f"{n}_2" if n in verdict else n: value for n, value in leftover.items()}
+        leftover |= verdict | {"score": float(f"{record.score:.7g}")}
     if record.sources:
         leftover = leftover | {"sources": record.sources}
     if leftover:

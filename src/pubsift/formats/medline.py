@@ -8,16 +8,15 @@ from pubsift.formats.fields import RecordMaker
 from pubsift.formats.tagged import Tags
 from pubsift.record import Record
 
-MARK = re.compile(r"^[^\S\n]{0,3}(?:PMID ?-[^\S\n]*\d|PMC - PMC)", re.MULTILINE | re.IGNORECASE)
+MARK = re.compile(r"^[^\S\n]{0,3}(?:PMID ?[-–—][^\S\n]*\d|PMC - PMC)", re.MULTILINE | re.IGNORECASE)
 
-_LINE = re.compile(r" {0,3}([A-Z]{2,4}) {0,3}-(?:\s+|$)(.*)", re.DOTALL)
+_LINE = re.compile(r" {0,3}([A-Z]{2,4}) {0,3}[-–—](?:\s+|$)(.*)", re.DOTALL)
 _NAMES = {"IS": "issn", "AD": "address", "PB": "publisher", "OAB": "other_abstracts"}
 
 
 def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
     tags, start, after_gap = Tags(), 0, True
     for number, line in enumerate(text.lines(), start=1):
-        line = line.replace("\xa0", " ")
         if found := _LINE.match(line) or (
             line[4:5] == "-" and _LINE.match(line[:4].upper() + line[4:])
         ):

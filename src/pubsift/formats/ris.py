@@ -12,14 +12,15 @@ from pubsift.formats.values import clean, doi_in_links, find_year
 from pubsift.record import Record
 
 MARK = re.compile(
-    r"^[^\S\n]{0,8}(?:(?i:TY)[^\S\n]{0,4}-(?:\s|[A-Z])|(?:TI|T1|AU|A1)  - )", re.MULTILINE
+    r"^[^\S\n]{0,8}(?:(?i:TY)[^\S\n]{0,4}[-–—](?:\s|[A-Z])|(?:TI|T1|AU|A1)  - )", re.MULTILINE
 )
 
+# A word processor may have lengthened the dash.
 # Any tag counts in the standard's spacing. In another, only one that no wrapped line starts with.
-_STANDARD = re.compile(r"([A-Z][A-Z\d]) {2,4}-(?:\s+|$|(?=\w))(.*)", re.DOTALL)
+_STANDARD = re.compile(r"([A-Z][A-Z\d]) {2,4}[-–—](?:\s+|$|(?=\w))(.*)", re.DOTALL)
 _LOOSE = re.compile(
     r"(TY|ER|TI|T1|T2|AB|N1|N2|AU|A1|PY|Y1|JO|JF|VL|IS|SP|EP|DO|KW|LA|ID|AN|UR|SN|DB|DP|C2)"
-    r"\s{0,4}-(?:\s+|$)(.*)",
+    r"\s{0,4}[-–—](?:\s+|$)(.*)",
     re.IGNORECASE | re.DOTALL,
 )
 _OPENING = frozenset({"TY", "TI", "T1", "AU", "A1", "ID", "AB"})
@@ -33,7 +34,7 @@ _COMMON_ENGLISH = re.compile(r"\b(?:the|of|and|with|were|was)\b")
 def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
     tags, start, loose_case = Tags(), 0, False
     for number, raw in enumerate(text.lines(), start=1):
-        line = raw.replace("\xa0", " ").strip()
+        line = raw.strip()
         found = _STANDARD.match(line) or _LOOSE.match(line)
         tag = found[1].upper() if found else "ER" if line == "ER" else ""
         if found and not found[1].isupper():

@@ -12,11 +12,12 @@ from pubsift.formats import wos
 from pubsift.formats.columns import ReadOptions, plain
 from pubsift.formats.fields import RecordMaker, named_values
 from pubsift.formats.tagged import Tags
-from pubsift.formats.values import as_text, clean
+from pubsift.formats.values import as_text, clean, is_blank
 from pubsift.record import Record
 
 Row = tuple[int | str, Sequence[Any]]  # its place in the file, and its cells
 
+_NAMING = ("id", "pmid", "doi", "title", "abstract", "label", "authors")
 HEADER_REACH = 50  # rows, above which no title or export details are expected to run
 
 
@@ -33,6 +34,7 @@ def read_rows(header: Sequence[Any], rows: Iterable[Row], maker: RecordMaker) ->
     found = maker.options.match(names)
     maker.check_columns(names)
     is_web_of_science = {"PT", "TI", "SO"} <= set(names)
+    naming = [found[field] for field in _NAMING if field in found]
     headings = [plain(clean(cell)) for cell in header]
 
     for line, cells in rows:
@@ -55,8 +57,10 @@ def read_rows(header: Sequence[Any], rows: Iterable[Row], maker: RecordMaker) ->
             yield wos.record(
                 Tags({tag: [clean(cell)] for tag, cell in values.items()}), line, maker
             )
-        else:
+        elif not all(is_blank(clean(values[name])) for name in naming):
             yield maker.from_named(values, line)
+        else:
+            maker.doubt("nameless", line, "left out a row with no title, abstract or identifier.")
 
 
 def _column_names(header: Sequence[Any]) -> list[str]:

@@ -28,6 +28,7 @@ _PMID = re.compile(
     re.IGNORECASE,
 )
 _EXPONENT = re.compile(r"\d[.,]?\d{0,20}e\+?\d{1,2}", re.IGNORECASE)
+_SPREADSHEET_EXPONENT = re.compile(r"\d\.\d{1,14}E\+0\d")
 _DOI = re.compile(r"10\.\d{3,9}(?:\.\d+)*/\S+")
 _YEAR = re.compile(
     r"(?<![\d.,])([12])[,. ]?((?<=1)[5-9]\d\d|[01]\d\d)(?:(?!\d)|(?=[01]\d[0-3]\d\b))"
@@ -122,8 +123,10 @@ def find_year(value: Any) -> int | None:
 
 
 def whole(value: Any) -> str:
-    """Give a value as text, less the ".0" that a spreadsheet adds to a whole number."""
+    """Give a value as text, with a whole number as digits however a spreadsheet wrote it."""
     text = clean(value)
+    if _SPREADSHEET_EXPONENT.fullmatch(text) and len(text) - 5 > int(text[-2:]):  # none rounded
+        text = str(float(text))
     return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 

@@ -61,7 +61,7 @@ def gathered_in_ranked_order(records: Sequence[Record]) -> bool:
     rest: list[int] = []
     for record in records:
         rank = record.rank if isinstance(record, RankedRecord) else record.extra.get("rank")
-        if str(rank).isdecimal() and (isinstance(record, RankedRecord) or "keep" in record.extra):
+        if str(rank).isdecimal() and (isinstance(record, RankedRecord) or record.was_ranked):
             (rest if record.label is None else judged).append(int(str(rank)))
     return bool(judged and rest) and bool(np.percentile(judged, 75) < np.percentile(rest, 25))
 

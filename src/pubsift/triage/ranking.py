@@ -88,7 +88,8 @@ def rank(
     for place, i in enumerate(reading_order(records, logits), start=1):
         record, doubt = records[i], unsure(records[i])
         own = {field.name: getattr(record, field.name) for field in fields(Record)}
-        own["extra"] = {k: v for k, v in record.extra.items() if k not in VERDICT_FIELDS}
+        if record.was_ranked:  # otherwise a "score" or a "keep" is the user's own, and stays
+            own["extra"] = {k: v for k, v in record.extra.items() if k not in VERDICT_FIELDS}
         ranked.append(
             RankedRecord(
                 **own,

@@ -1,13 +1,16 @@
 """Rebuilds shipped weights: python benchmarks/rebuild.py vectors ppi-mutation ppi"""
 
 import argparse
+from dataclasses import replace
 
 from corpora import BACKGROUND, CORPORA, ROOT, TRAIN, outside_test_sets, with_abstracts
 
 import pubsift
+from pubsift.api.model import Model
 
 DATA = ROOT / "src" / "pubsift" / "data"
 MODELS = {"ppi-mutation": "PM", "ppi": "ACT"}
+RECIPES = {"ppi-mutation": "hrnn", "ppi": "auto"}  # on ACT, `auto` blends in the linear stage
 MORE_TEXT = [
     "unlabelled/abstracts.jsonl.gz",
     "bc2ias/train_negatives.jsonl.gz",
@@ -29,10 +32,13 @@ def build_model(name: str) -> None:
     model = pubsift.train(
         outside_test_sets(pubsift.read(TRAIN[MODELS[name]])),
         background=outside_test_sets(with_abstracts(BACKGROUND)),
-        model="hrnn",
+        model=RECIPES[name],
         networks=3,
     )
-    model.save(DATA / f"{name}.safetensors")
+    # The titles of doubtful training papers are not ours to ship.
+    triage = model._triage
+    triage = replace(triage, provenance=replace(triage.provenance, doubtful_labels=None))
+    Model(triage).save(DATA / f"{name}.safetensors")
     print(model.summary)
 
 

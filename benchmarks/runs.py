@@ -50,9 +50,11 @@ def test_labels(corpus: str) -> np.ndarray:
 
 def on_test_set(model, scores: np.ndarray, corpus: str) -> dict:
     labels, kept = test_labels(corpus), scores >= model.threshold(0.95)
+    best = scores >= model.threshold(None)
     return {
+        "kept": best,
         "ap": average_precision(labels, scores),
-        "f1": decision_measures(labels, scores >= model.threshold(None))["f1"],
+        "f1": decision_measures(labels, best)["f1"],
         "recall": kept[labels].mean(),
         "skipped": 1 - kept.mean(),
     }

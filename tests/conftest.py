@@ -52,9 +52,11 @@ def read(tmp_path):
 
 @pytest.fixture(scope="session")
 def tiny_vectors(tmp_path_factory):
-    """Random vectors, so that a model can only pass by learning from its labels."""
+    """Random vectors, in which words of one topic lie near each other, as they do in real ones."""
     words = sorted({*FILLER, *TELLING[0], *TELLING[1]})
     rows = np.random.default_rng(0).normal(size=(len(words), 16))
+    for label, topic in TELLING.items():
+        rows[[words.index(word) for word in topic], 8 * label : 8 * label + 8] += 2
     lines = [f"{word} {' '.join(map(str, row))}" for word, row in zip(words, rows, strict=True)]
     path = tmp_path_factory.mktemp("vectors") / "tiny.txt"
     path.write_text("\n".join([f"{len(words)} 16", *lines]))

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from pubsift.api.model import evaluate, load
     from pubsift.api.papers import read, write
     from pubsift.api.training import train, train_vectors
+    from pubsift.api.tuning import tune
     from pubsift.errors import PubsiftError
     from pubsift.record import Record
 
@@ -23,6 +24,7 @@ __all__ = [
     "read",
     "train",
     "train_vectors",
+    "tune",
     "write",
 ]
 
@@ -38,6 +40,7 @@ _HOMES = {
     "read": "api.papers",
     "train": "api.training",
     "train_vectors": "api.training",
+    "tune": "api.tuning",
     "write": "api.papers",
 }
 

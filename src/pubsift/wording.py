@@ -1,6 +1,7 @@
 """Counts and lists as they stand in messages."""
 
-from collections.abc import Sequence
+import difflib
+from collections.abc import Collection, Sequence
 
 
 def count(number: int, noun: str) -> str:
@@ -10,6 +11,12 @@ def count(number: int, noun: str) -> str:
 def some(names: Sequence[str], most: int = 5) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def not_among(value: str, what: str, choices: Collection[str]) -> str:
+    close = difflib.get_close_matches(str(value).lower(), list(choices), n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return f"{value!r} is no {what}.{hint} Use one of: {', '.join(choices)}."
 
 
 def percent(share: float) -> str:

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 from helpers import TELLING, invented
 
@@ -58,3 +61,63 @@ def test_the_report_has_the_measures_and_three_plots_and_fits_a_phone(model, tmp
     assert drawn == [True] * 3
     page.set_viewport_size({"width": 400, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
+
+
+@pytest.mark.parametrize("name", ["capsule", "attention-cnn"])
+def test_self_attention_is_drawn_for_one_head_at_a_time(name, tmp_path, open_page):
+    model = pubsift.load(Path(__file__).parents[1] / "fixtures" / f"{name}-1.model")
+    papers = [
+        *invented(2, 1, seed=1),
+        Record(abstract="mutant " * 150),
+        Record(title="?", id="empty"),
+    ]
+    ranking = model.explain(papers, tmp_path / "why.html")
+    page = open_page(tmp_path / "why.html")
+    assert page.locator("details").count() == 4
+
+    paper = next(paper for paper in ranking if paper.pmid)
+    view = page.locator(f"#rank-{paper.rank} details")
+    view.locator("summary").click()
+    drawings = []
+    for head in ("1", "2"):
+        view.get_by_role("radio", name=head, exact=True).check()
+        drawn = view.locator("svg:visible")
+        assert drawn.get_attribute("aria-label") == f"Attention of head {head}"
+        assert drawn.locator("text").all_text_contents()[::2] == paper.why.rstrip(".").split()
+        drawings.append(drawn.inner_html())
+    assert drawings[0] != drawings[1]
+    for row in view.locator("tbody tr").all():
+        shares = list(map(int, row.locator("td").all_text_contents()))
+        assert (len(shares), sum(shares)) == (4, pytest.approx(100, abs=2))
+
+
+def test_a_model_without_self_attention_draws_none(explained):
+    assert explained[1].locator("details").count() == 0
+
+
+def test_the_report_shows_errors_their_words_and_doubtful_labels(tiny_vectors, tmp_path, open_page):
+    def flipped(papers, places):
+        return [replace(p, label=1 - p.label) if n in places else p for n, p in enumerate(papers)]
+
+    training, test = (
+        flipped(invented(100, 100), {3, 150}),
+        flipped(invented(20, 20, seed=1), {0, 1, 39}),
+    )
+    model = pubsift.train(training, model="linear", vectors=tiny_vectors)
+    pubsift.evaluate(model, test, report=tmp_path / "report.html")
+    page = open_page(tmp_path / "report.html")
+
+    assert page.locator("#confusion tbody td").all_text_contents() == ["18", "1", "2", "19"]
+    for part, places, words in [
+        ("false-positives", [0, 1], TELLING[1]),
+        ("false-negatives", [39], TELLING[0]),
+    ]:
+        assert set(page.locator(f"#{part} article h2").all_text_contents()) == {
+            test[n].title for n in places
+        }
+        for line in page.locator(f"#{part} .misled").all_text_contents():
+            assert line.removeprefix("Misled by: ").split(",")[0] in words
+    assert set(page.locator("#doubtful-labels tbody th").all_text_contents()) == {
+        training[3].id,
+        training[150].id,
+    }

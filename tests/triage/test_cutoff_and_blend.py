@@ -66,3 +66,12 @@ def test_only_a_member_that_clearly_helps_is_blended_in():
 def test_a_gain_on_too_few_papers_is_not_clear():
     first, second, _, labels = world(30)
     assert choose_members({"first": first, "second": second}, labels)[0] == ["first"]
+
+
+def test_a_member_tried_on_one_fold_can_join_but_not_lead():
+    first, second, noise, labels = world()
+    first[600:], second[1800:] = np.nan, np.nan
+    assert choose_members({"noise": noise, "second": second, "first": first}, labels)[0] == [
+        "second",
+        "first",
+    ]

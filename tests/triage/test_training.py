@@ -18,22 +18,20 @@ def runs(recipe, relevant, irrelevant):
 @pytest.mark.parametrize(
     ("recipe", "relevant", "irrelevant", "networks"),
     [
-        (Recipe(effort="quick"), 1700, 2300, None),
-        (Recipe(), 30, 2000, None),
-        (Recipe(), 1700, 2300, 4),
-        (Recipe(), 1800, 4400, 2),
-        (Recipe(effort="best"), 30, 200, 5),
-        (Recipe(model="hrnn"), 1700, 2300, 1),
-        (Recipe(model="hrnn"), 10, 200, 5),
-        (Recipe(model="hrnn", networks=2), 1700, 2300, 2),
+        (Recipe(effort="quick"), 1700, 2300, {}),
+        (Recipe(), 30, 2000, {}),
+        (Recipe(), 1700, 2300, {"hrnn": 3, "capsule": 1, "cnn": 1}),
+        (Recipe(), 1800, 4400, {"hrnn": 2}),
+        (Recipe(effort="best"), 30, 200, {"hrnn": 5, "capsule": 5, "cnn": 5}),
+        (Recipe(model="hrnn"), 1700, 2300, {"hrnn": 1}),
+        (Recipe(model="hrnn"), 10, 200, {"hrnn": 5}),
+        (Recipe(model="cnn", networks=2), 1700, 2300, {"cnn": 2}),
     ],
 )
 def test_the_plan_follows_the_effort_and_the_number_of_labels(
     recipe, relevant, irrelevant, networks
 ):
-    assert runs(recipe, relevant, irrelevant) == {"linear": 5} | (
-        {"hrnn": networks} if networks else {}
-    )
+    assert runs(recipe, relevant, irrelevant) == {"linear": 5} | networks
 
 
 def test_auto_takes_the_network_where_only_word_order_tells(tiny_vectors):
@@ -45,7 +43,7 @@ def test_auto_takes_the_network_where_only_word_order_tells(tiny_vectors):
         title = f"the {ends[0]} the {middle} the {ends[1]} the"
         papers.append(Record(id=str(place), title=title, label=place % 2))
     model = pubsift.train(papers[:240], vectors=tiny_vectors, networks=1)
-    assert "Chose hrnn (1 network)." in model.summary
+    assert "Chose linear" not in model.summary
     assert pubsift.evaluate(model, papers[240:]).roc_auc > 0.95
 
 

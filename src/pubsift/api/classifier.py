@@ -1,6 +1,6 @@
 """Any of the models as a scikit-learn estimator."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -29,6 +29,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         effort: str = "standard",
         preset: str = "default",
+        settings: Mapping[str, Any] | None = None,
         vectors: PathLike | None = None,
         recall: float | None = None,
         seed: int = 0,
@@ -36,6 +37,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.model = model
         self.effort = effort
         self.preset = preset
+        self.settings = settings
         self.vectors = vectors
         self.recall = recall
         self.seed = seed
@@ -56,6 +58,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             model=self.model,
             effort=self.effort,
             preset=self.preset,
+            settings=self.settings,
             vectors=self.vectors,
             seed=self.seed,
         )

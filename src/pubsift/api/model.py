@@ -76,6 +76,7 @@ class Model:
         path: PathLike,
         *,
         top: int = 2000,
+        attention: int = 25,
         recall: float | None = 0.95,
         prevalence: float | None = None,
         keep_unsure: bool = False,
@@ -94,7 +95,7 @@ class Model:
             keep_unsure=keep_unsure,
             progress=first.listener,
         )
-        _write_page(explanation_page(self._triage, self._name, ranked, top, rest), path)
+        write_page(explanation_page(self._triage, self._name, ranked, top, attention, rest), path)
         return ranked
 
     def _cut(self, recall: float | None, prevalence: float | None) -> CutOff:
@@ -153,11 +154,11 @@ def evaluate(
         from pubsift.reports.evaluation import evaluation_page
 
         sources = [path.name for path in judged.paths]
-        _write_page(evaluation_page(result, model._name, sources), report)
+        write_page(evaluation_page(result, model._triage, model._name, sources), report)
     return result
 
 
-def _write_page(parts: Iterable[str], path: PathLike) -> None:
+def write_page(parts: Iterable[str], path: PathLike) -> None:
     with replacing(as_path(path)) as out:
         for part in parts:
             out.write(part.encode(errors="replace"))

@@ -1,13 +1,26 @@
 """Trains models and word vectors."""
 
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
 from pubsift.api.model import Model
 from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path
-from pubsift.errors import UsageError
+from pubsift.errors import InputError, UsageError
+from pubsift.formats.containers import Source
+from pubsift.formats.decoding import Text
 from pubsift.formats.output import check_writable, replacing
 from pubsift.progress import Listener, Progress
 from pubsift.text import vectors as word_vectors
-from pubsift.text.vocabulary import count_papers_with_word
-from pubsift.triage.dataset import gathered_in_ranked_order, judged_papers, training_set
+from pubsift.text.vocabulary import Vocabulary, count_papers_with_word
+from pubsift.triage.dataset import (
+    TrainingSet,
+    gathered_in_ranked_order,
+    judged_papers,
+    training_set,
+)
 from pubsift.triage.fit import fit
 from pubsift.triage.plan import Recipe
 
@@ -23,6 +36,7 @@ def train(
     model: str = "auto",
     effort: str = "standard",
     preset: str = "default",
+    settings: Mapping[str, Any] | PathLike | None = None,
     networks: int | None = None,
     vectors: PathLike | None = None,
     ranked_order: bool = False,
@@ -30,28 +44,92 @@ def train(
     progress: Listener | None = None,
 ) -> Model:
     """Learn from judged papers. `docs/training.md` explains the options."""
-    recipe = Recipe(model, effort, preset, seed, networks)
-    judged, random_papers = Judgements(papers, relevant, irrelevant), Input.of(background)
-    whole = Progress(progress)
-    records = judged.records(whole)
-    usable, easy = judged_papers(records, judged.name), list(random_papers.records("unused", whole))
-    if background_query:
-        from pubsift.api.fetching import background_sample
-
-        easy += background_sample(background_query, usable, background_size, seed, whole)
-    dataset = training_set(usable, easy, seed, judged.name)
-    whole(0.0, "reading the words")
-    counts = count_papers_with_word(f"{r.title} {r.abstract}" for r in dataset.records)
-    path = word_vectors.DEFAULT_VECTORS if vectors is None else as_path(vectors)
-    triage = fit(
-        dataset,
-        word_vectors.read_vectors(path, counts).extended(counts),
-        recipe,
-        whole,
-        sources=[source.name for source in [*judged.paths, *random_papers.paths]],
-        ranked_order=ranked_order or gathered_in_ranked_order(records),
+    recipe = recipe_with(settings, model, preset, effort=effort, seed=seed, networks=networks)
+    judged, whole = Judgements(papers, relevant, irrelevant), Progress(progress)
+    material = Material.gather(
+        judged, background, background_query, background_size, vectors, seed, whole
     )
-    return Model(triage)
+    return material.fit(recipe, whole, ranked_order)
+
+
+@dataclass(frozen=True)
+class Material:
+    """All that training reads."""
+
+    papers: TrainingSet
+    vocabulary: Vocabulary
+    sources: list[str]
+    in_ranked_order: bool
+
+    @classmethod
+    def gather(
+        cls,
+        judged: Judgements,
+        background: Papers | None,
+        query: str | None,
+        size: int | None,
+        vectors: PathLike | None,
+        seed: int,
+        progress: Progress,
+    ) -> "Material":
+        records, random_papers = judged.records(progress), Input.of(background)
+        usable = judged_papers(records, judged.name)
+        easy = list(random_papers.records("unused", progress))
+        if query:
+            from pubsift.api.fetching import background_sample
+
+            easy += background_sample(query, usable, size, seed, progress)
+        papers = training_set(usable, easy, seed, judged.name)
+        progress(0.0, "reading the words")
+        counts = count_papers_with_word(f"{r.title} {r.abstract}" for r in papers.records)
+        path = word_vectors.DEFAULT_VECTORS if vectors is None else as_path(vectors)
+        return cls(
+            papers,
+            word_vectors.read_vectors(path, counts).extended(counts),
+            [source.name for source in [*judged.paths, *random_papers.paths]],
+            gathered_in_ranked_order(records),
+        )
+
+    def fit(self, recipe: Recipe, progress: Progress, ranked_order: bool = False) -> Model:
+        ranked_order |= self.in_ranked_order
+        return Model(
+            fit(
+                self.papers,
+                self.vocabulary,
+                recipe,
+                progress,
+                sources=self.sources,
+                ranked_order=ranked_order,
+            )
+        )
+
+
+def recipe_with(
+    settings: Mapping[str, Any] | PathLike | None, model: str, preset: str, **others: Any
+) -> Recipe:
+    """Settings may name their model and preset, as the file that tuning writes does."""
+    changes = dict(settings if isinstance(settings, Mapping) else read_settings(settings))
+    named = {"model": model, "preset": preset}
+    for key, unset in (("model", "auto"), ("preset", "default")):
+        theirs = str(changes.pop(key, named[key]))
+        if named[key] not in (unset, theirs):
+            raise UsageError(f"The settings are for the {key} {theirs!r}, not {named[key]!r}.")
+        named[key] = theirs
+    return Recipe(model=named["model"], preset=named["preset"], changes=changes, **others)
+
+
+def read_settings(path: PathLike | None) -> dict[str, Any]:
+    if path is None:
+        return {}
+    try:
+        with as_path(path).open("rb") as file:
+            text = "".join(Text(Source(str(path), file)).blocks())
+        return dict(json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text))
+    except (OSError, ValueError, RecursionError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(
+            f'{path}: can\'t read settings: {cause}. Write lines such as cell = "lstm".'
+        ) from None
 
 
 def train_vectors(

@@ -30,6 +30,7 @@ for _command in (
     results.rank,
     results.explain,
     results.evaluate,
+    learning.tune,
     files.convert,
     files.fetch,
     learning.vectors,

@@ -1,27 +1,49 @@
-"""The commands that learn: train and vectors."""
+"""The commands that learn: train, tune and vectors."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 import pubsift
 from pubsift.cli import options as shared
 from pubsift.cli.console import note, working
+from pubsift.errors import UsageError
 from pubsift.models import MODELS
+
+ModelFile = Annotated[
+    Path, Option("--output", "-o", metavar="MODEL", readable=False, help="The file to write.")
+]
+Background = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", readable=False, help="Random papers, taken as easy negatives."),
+]
+Preset = Annotated[
+    str, Option(metavar="NAME", help="A network's settings: default, or paper as published.")
+]
+Changes = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="Fix one of the model's settings. May be repeated."),
+]
+SettingsFile = Annotated[
+    Path | None,
+    Option(metavar="FILE", readable=False, help="Settings in TOML, as tune writes them."),
+]
+Networks = Annotated[
+    int | None, Option(metavar="N", help="How many networks to average, from 1 to 5.")
+]
+Vectors = Annotated[
+    Path | None,
+    Option(metavar="FILE", readable=False, help="word2vec vectors, in place of the built-in."),
+]
 
 
 def train(
-    output: Annotated[
-        Path, Option("--output", "-o", metavar="MODEL", readable=False, help="The file to write.")
-    ],
+    output: ModelFile,
     labelled: shared.Labelled = None,
     relevant: shared.Relevant = None,
     irrelevant: shared.Irrelevant = None,
-    background: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", readable=False, help="Random papers, taken as easy negatives."),
-    ] = None,
+    background: Background = None,
     background_query: Annotated[
         str | None,
         Option(metavar="QUERY", help="Sample the background from this PubMed query, by year."),
@@ -33,16 +55,11 @@ def train(
     effort: Annotated[
         str, Option(metavar="LEVEL", help="How much to try: quick, standard or best.")
     ] = "standard",
-    preset: Annotated[
-        str, Option(metavar="NAME", help="A network's settings: default, or paper as published.")
-    ] = "default",
-    networks: Annotated[
-        int | None, Option(metavar="N", help="How many networks to average, from 1 to 5.")
-    ] = None,
-    vectors: Annotated[
-        Path | None,
-        Option(metavar="FILE", readable=False, help="word2vec vectors, in place of the built-in."),
-    ] = None,
+    preset: Preset = "default",
+    changes: Changes = None,
+    settings: SettingsFile = None,
+    networks: Networks = None,
+    vectors: Vectors = None,
     ranked_order: Annotated[
         bool, Option("--ranked-order", help="The papers were judged best first, not at random.")
     ] = False,
@@ -55,8 +72,8 @@ def train(
     """Train a model on judged papers."""
     from pubsift.formats.output import check_writable
 
-    inputs = (labelled, relevant, irrelevant, background, [vectors] if vectors else None)
-    check_writable(output, [path for paths in inputs for path in paths or []])
+    inputs = (labelled, relevant, irrelevant, background, [vectors, settings])
+    check_writable(output, [path for paths in inputs for path in paths or [] if path])
     files = shared.reading(title_column, abstract_column, label_column, encoding)
     with working() as progress:
         trained = pubsift.train(
@@ -69,6 +86,7 @@ def train(
             model=model,
             effort=effort,
             preset=preset,
+            settings=_settings(settings, changes),
             networks=networks,
             vectors=vectors,
             ranked_order=ranked_order,
@@ -77,6 +95,61 @@ def train(
         )
         trained.save(output)
     note(f"{trained.summary}\nWrote {output}.")
+
+
+def tune(
+    output: ModelFile,
+    model: Annotated[str, Option(metavar="NAME", help=f"{', '.join(MODELS)}.")],
+    labelled: shared.Labelled = None,
+    trials: Annotated[
+        int, Option(metavar="N", help="In all, those of earlier runs included.")
+    ] = 20,
+    relevant: shared.Relevant = None,
+    irrelevant: shared.Irrelevant = None,
+    background: Background = None,
+    preset: Preset = "default",
+    changes: Changes = None,
+    settings: SettingsFile = None,
+    networks: Networks = None,
+    vectors: Vectors = None,
+    seed: shared.Seed = 0,
+    title_column: shared.TitleColumn = None,
+    abstract_column: shared.AbstractColumn = None,
+    label_column: shared.LabelColumn = None,
+    encoding: shared.Encoding = None,
+) -> None:
+    """Search for a model's best settings. Run it again to resume."""
+    files = shared.reading(title_column, abstract_column, label_column, encoding)
+    with working() as progress:
+        tuned = pubsift.tune(
+            files(labelled),
+            model=model,
+            trials=trials,
+            output=output,
+            relevant=files(relevant),
+            irrelevant=files(irrelevant),
+            background=files(background),
+            preset=preset,
+            settings=_settings(settings, changes),
+            networks=networks,
+            vectors=vectors,
+            seed=seed,
+            progress=progress,
+        )
+    note(
+        f"{tuned.search.summary}\n{tuned.model.summary}\nWrote {', '.join(map(str, tuned.files))}."
+    )
+
+
+def _settings(file: Path | None, changes: list[str] | None) -> dict[str, Any]:
+    from pubsift.api.training import read_settings
+
+    settings = read_settings(file)
+    for name, equals, value in (change.partition("=") for change in changes or []):
+        if not equals:
+            raise UsageError(f"--set takes NAME=VALUE, such as dropout=0.3, not {name!r}.")
+        settings[name.strip().replace("-", "_")] = value
+    return settings
 
 
 def vectors(

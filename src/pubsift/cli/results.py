@@ -83,6 +83,12 @@ def explain(
     recall: shared.Recall = None,
     best_f1: shared.BestF1 = False,
     top: Annotated[int, Option(metavar="N", min=1, help="Show only the best N.")] = 2000,
+    attention: Annotated[
+        int,
+        Option(
+            metavar="N", min=0, help="Draw self-attention, if the model has it, for the best N."
+        ),
+    ] = 25,
     prevalence: shared.Prevalence = None,
     keep_unsure: shared.KeepUnsure = False,
     title_column: shared.TitleColumn = None,
@@ -99,6 +105,7 @@ def explain(
             shared.reading(title_column, abstract_column, label_column, encoding)(inputs),
             output,
             top=top,
+            attention=attention,
             recall=_recall(recall, best_f1),
             prevalence=prevalence,
             keep_unsure=keep_unsure,

@@ -10,6 +10,11 @@ if TYPE_CHECKING:
 MODELS = {
     "linear": "pubsift.models.linear:Linear",
     "hrnn": "pubsift.models.hrnn:HRNN",
+    "capsule": "pubsift.models.capsule:AttentionCapsule",
+    "cnn": "pubsift.models.baselines:CNN",
+    "cnn-capsule": "pubsift.models.baselines:CNNCapsule",
+    "attention-cnn": "pubsift.models.baselines:AttentionCNN",
+    "hierarchical-cnn": "pubsift.models.baselines:HierarchicalCNN",
 }
 
 

@@ -1,7 +1,7 @@
 """The interface that every architecture has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any, ClassVar, Generic, TypeVar
@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from pubsift.models.settings import Space
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import Document, Vocabulary
 
@@ -37,6 +38,15 @@ class Evidence:
     weights: Floats
 
 
+@dataclass(frozen=True)
+class AttentionMaps:
+    """A document's self-attention, over the sentences as the network read them."""
+
+    places: list[NDArray[np.int64]]  # of each sentence's words, among the document's
+    words: list[NDArray[np.float32]]  # for each sentence, [head, word, word attended to]
+    sentences: NDArray[np.float32]  # [head, sentence, sentence attended to]
+
+
 class Model(ABC, Generic[SettingsT]):
     """A scorer of documents. Its settings are a frozen dataclass of JSON values."""
 
@@ -45,10 +55,14 @@ class Model(ABC, Generic[SettingsT]):
     # A network needs held-out papers to stop on, so its folds' models are the ones that are kept.
     # Any other model is fitted once more, on all papers.
     is_network: ClassVar[bool]
+    cost: ClassVar[float]  # of one fit, roughly, in fits of the linear model
+    space: ClassVar[Space]  # what tuning searches
 
     def __init__(self, settings: SettingsT, vocabulary: Vocabulary) -> None:
         self.settings = settings
         self.vocabulary = vocabulary
+        # A network calls this with its held-out AP after each epoch. Tuning raises in it, to prune.
+        self.on_epoch: Callable[[float], None] = lambda _: None
 
     @abstractmethod
     def fit(
@@ -68,6 +82,10 @@ class Model(ABC, Generic[SettingsT]):
             Evidence(words.logit, np.array([w.sum() for w in document.by_sentence(words.weights)]))
             for document, words in zip(documents, self.weigh_words(documents), strict=True)
         ]
+
+    def attention(self, document: Document) -> AttentionMaps | None:
+        """Give the self-attention, if this architecture has any."""
+        return None
 
     @abstractmethod
     def arrays(self) -> Arrays:

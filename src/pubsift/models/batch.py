@@ -1,9 +1,12 @@
 """Documents as the tensors that a network reads."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
 
 from pubsift.models.layers import Ragged
 from pubsift.text.vocabulary import Document, Vocabulary
@@ -46,3 +49,19 @@ class Batch:
         self.rows = torch.as_tensor(vocabulary.vector_rows(ids), device=device).long()
         self.words = Ragged(lengths, device)  # words into sentences
         self.sentences = Ragged(np.array(counts, np.int64), device)  # sentences into abstracts
+        self._papers = np.concatenate(
+            [np.arange(self.size), np.repeat(np.arange(self.size), counts)]
+        )
+
+    @cached_property
+    def sentences_by_paper(self) -> tuple[Tensor, Ragged]:
+        """The order that puts each title before its abstract's sentences, and the papers in it."""
+        return self._by_paper(self._papers)
+
+    @cached_property
+    def words_by_paper(self) -> tuple[Tensor, Ragged]:
+        return self._by_paper(np.repeat(self._papers, self.words.lengths))
+
+    def _by_paper(self, papers: NDArray[np.int64]) -> tuple[Tensor, Ragged]:
+        order = torch.as_tensor(np.argsort(papers, kind="stable"), device=self.rows.device)
+        return order, Ragged(np.bincount(papers, minlength=self.size), self.rows.device)

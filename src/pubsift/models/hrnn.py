@@ -2,36 +2,43 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, cast
+from typing import ClassVar, Literal, cast
 
 import torch
 from torch import Tensor, nn
 
 from pubsift.models.base import Evidence
 from pubsift.models.batch import Batch
-from pubsift.models.layers import AttentionPool, BiGRU, Dropout, Ragged
+from pubsift.models.layers import AttentionPool, BiGRU, BiLSTM, Dropout, Ragged
 from pubsift.models.network import Network, NetworkSettings, weigh
+from pubsift.models.settings import Range, setting
 from pubsift.text.vocabulary import Document
 
 
 @dataclass(frozen=True)
 class HRNNSettings(NetworkSettings):
-    hidden: int = 150
-    dropout: float = 0.3
+    hidden: int = setting(150, 1, 2048)
+    dropout: float = setting(0.3, 0, 0.95)
+    # Switches for ablation.
+    title_shortcut: bool = True  # without it, the title is the document encoder's first sentence
+    attention: bool = True  # without it, a sequence's vector is the mean of its states
+    cell: Literal["gru", "lstm"] = "gru"
 
 
 class SequenceEncoder(nn.Module):
     """A bidirectional GRU under attention: one vector for each sequence."""
 
-    def __init__(self, dim: int, hidden: int, dropout: float) -> None:
+    def __init__(self, dim: int, settings: HRNNSettings) -> None:
         super().__init__()
-        self.gru = BiGRU(dim, hidden)
-        self.attention = AttentionPool(2 * hidden)
-        self.dropout = Dropout(dropout)
+        self.gru = (BiGRU if settings.cell == "gru" else BiLSTM)(dim, settings.hidden)
+        self.attention = AttentionPool(2 * settings.hidden) if settings.attention else None
+        self.dropout = Dropout(settings.dropout)
 
     def forward(self, x: Tensor, layout: Ragged) -> Tensor:  # [N, D] -> [B, 2H]
         h = self.dropout(self.gru(x, layout))
-        pooled: Tensor = self.dropout(self.attention(h, layout))
+        pooled: Tensor = self.dropout(
+            self.attention(h, layout) if self.attention else layout.mean(h)
+        )
         return pooled
 
 
@@ -40,18 +47,22 @@ class HRNNReader(nn.Module):
 
     def __init__(self, dim: int, settings: HRNNSettings) -> None:
         super().__init__()
-        width = 2 * settings.hidden
-        self.sentence_encoder = SequenceEncoder(dim, settings.hidden, settings.dropout)
-        self.document_encoder = SequenceEncoder(width, settings.hidden, settings.dropout)
-        self.output = nn.Linear(2 * width, 1)
+        width, self.title_shortcut = 2 * settings.hidden, settings.title_shortcut
+        self.sentence_encoder = SequenceEncoder(dim, settings)
+        self.document_encoder = SequenceEncoder(width, settings)
+        self.output = nn.Linear(2 * width if self.title_shortcut else width, 1)
 
     def forward(self, x: Tensor, batch: Batch) -> Tensor:  # [words, D] -> [B]
         return self.decide(self.sentence_encoder(x, batch.words), batch)
 
     def decide(self, sentences: Tensor, batch: Batch) -> Tensor:  # [sentences, 2H] -> [B]
-        title = sentences[: batch.size]
-        abstract = self.document_encoder(sentences[batch.size :], batch.sentences)
-        logits: Tensor = self.output(torch.cat([title, abstract], dim=1))
+        if self.title_shortcut:
+            abstract = self.document_encoder(sentences[batch.size :], batch.sentences)
+            document = torch.cat([sentences[: batch.size], abstract], dim=1)
+        else:
+            order, papers = batch.sentences_by_paper
+            document = self.document_encoder(sentences.index_select(0, order), papers)
+        logits: Tensor = self.output(document)
         return logits.squeeze(1)
 
 
@@ -70,6 +81,7 @@ class HRNN(Network[HRNNSettings]):
             patience=4,
         ),
     }
+    space: ClassVar = Network.space | {"dropout": Range(0.1, 0.6), "hidden": [50, 100, 150, 200]}
 
     def reader(self, dim: int) -> nn.Module:
         return HRNNReader(dim, self.settings)

@@ -3,7 +3,9 @@
 B sequences, N elements in all of them, D features in, H hidden units a direction.
 """
 
+from abc import abstractmethod
 from contextvars import ContextVar
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -22,8 +24,8 @@ class Ragged:
     """
 
     def __init__(self, lengths: NDArray[np.int64], device: torch.device) -> None:
-        self.count = len(lengths)
-        starts = np.cumsum(lengths) - lengths
+        self.count, self.lengths = len(lengths), lengths
+        self.starts = starts = np.cumsum(lengths) - lengths
         longest_first = np.argsort(-lengths, kind="stable")
         step, rank = np.nonzero(np.arange(lengths.max(initial=0))[:, None] < lengths[longest_first])
         sequence = longest_first[rank]
@@ -39,21 +41,27 @@ class Ragged:
     def sum(self, x: Tensor) -> Tensor:  # [N, D] -> [B, D]
         return x.new_zeros(self.count, x.shape[1]).index_add(0, self.owner, x)
 
+    def mean(self, x: Tensor) -> Tensor:  # [N, D] -> [B, D]; of an empty sequence, zero
+        return self.sum(x) / torch.as_tensor(self.lengths.clip(1)[:, None], device=x.device)
 
-class BiGRU(nn.Module):
-    """A bidirectional GRU, with the equations of `nn.GRU`.
+
+class BiRNN(nn.Module):
+    """A bidirectional RNN, whose cell has `gates` blocks of weights and carries `parts` vectors.
 
     Both directions go through one batched product a step, which trains twice as fast on a CPU as
-    `nn.GRU` does on packed sequences.
+    PyTorch's own layers do on packed sequences.
     """
+
+    gates: ClassVar[int]
+    parts: ClassVar[int]
 
     def __init__(self, dim: int, hidden: int) -> None:
         super().__init__()
         self.hidden = hidden
-        self.W = nn.Parameter(torch.empty(2, dim, 3 * hidden))
-        self.U = nn.Parameter(torch.empty(2, hidden, 3 * hidden))
-        self.b_W = nn.Parameter(torch.empty(2, 1, 3 * hidden))
-        self.b_U = nn.Parameter(torch.empty(2, 1, 3 * hidden))
+        self.W = nn.Parameter(torch.empty(2, dim, self.gates * hidden))
+        self.U = nn.Parameter(torch.empty(2, hidden, self.gates * hidden))
+        self.b_W = nn.Parameter(torch.empty(2, 1, self.gates * hidden))
+        self.b_U = nn.Parameter(torch.empty(2, 1, self.gates * hidden))
         for parameter in self.parameters():
             nn.init.uniform_(parameter, -(hidden**-0.5), hidden**-0.5)
 
@@ -62,16 +70,40 @@ class BiGRU(nn.Module):
         if N == 0:
             return x.new_zeros(0, 2 * H)
         steps = torch.split(x.index_select(0, layout.order).view(2, N, -1), layout.step_sizes, 1)
-        h = x.new_zeros(2, layout.step_sizes[0], H)
-        states = []
+        state = [x.new_zeros(2, layout.step_sizes[0], H)] * self.parts
+        outputs = []
         for x_t in steps:  # [2, sequences still going, D]
-            h = h[:, : x_t.shape[1]]
-            x_gates, x_new = torch.split(torch.baddbmm(self.b_W, x_t, self.W), [2 * H, H], -1)
-            h_gates, h_new = torch.split(torch.baddbmm(self.b_U, h, self.U), [2 * H, H], -1)
-            reset, update = torch.sigmoid(x_gates + h_gates).chunk(2, dim=-1)
-            h = torch.lerp(torch.tanh(torch.addcmul(x_new, reset, h_new)), h, update)
-            states.append(h)
-        return torch.cat(states, dim=1).view(2 * N, H).index_select(0, layout.states).view(N, -1)
+            state = [part[:, : x_t.shape[1]] for part in state]
+            Wx, Uh = torch.baddbmm(self.b_W, x_t, self.W), torch.baddbmm(self.b_U, state[0], self.U)
+            state = self.cell(Wx, Uh, state)
+            outputs.append(state[0])
+        return torch.cat(outputs, dim=1).view(2 * N, H).index_select(0, layout.states).view(N, -1)
+
+    @abstractmethod
+    def cell(self, Wx: Tensor, Uh: Tensor, state: list[Tensor]) -> list[Tensor]: ...
+
+
+class BiGRU(BiRNN):
+    """With the equations of `nn.GRU`."""
+
+    gates, parts = 3, 1
+
+    def cell(self, Wx: Tensor, Uh: Tensor, state: list[Tensor]) -> list[Tensor]:
+        x_gates, x_new = torch.split(Wx, [2 * self.hidden, self.hidden], -1)
+        h_gates, h_new = torch.split(Uh, [2 * self.hidden, self.hidden], -1)
+        reset, update = torch.sigmoid(x_gates + h_gates).chunk(2, dim=-1)
+        return [torch.lerp(torch.tanh(torch.addcmul(x_new, reset, h_new)), state[0], update)]
+
+
+class BiLSTM(BiRNN):
+    """With the equations of `nn.LSTM`."""
+
+    gates, parts = 4, 2
+
+    def cell(self, Wx: Tensor, Uh: Tensor, state: list[Tensor]) -> list[Tensor]:
+        admit, forget, new, emit = (Wx + Uh).chunk(4, dim=-1)
+        c = forget.sigmoid() * state[1] + admit.sigmoid() * new.tanh()
+        return [emit.sigmoid() * c.tanh(), c]
 
 
 class AttentionPool(nn.Module):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pubsift.models.base import Arrays, Evidence, Examples, Floats, Model
+from pubsift.models.settings import Range, Space, setting
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import UNKNOWN, Document
 
@@ -16,16 +17,22 @@ _STATE = ("keys", "idf", "weights", "vector_weights", "offsets")
 
 @dataclass(frozen=True)
 class LinearSettings:
-    c: float = 4.0  # the inverse of the L2 penalty
-    vector_weight: float = 0.5  # the averaged vectors' length, beside the n-grams' length of 1
-    min_papers: int = 2  # that an n-gram must stand in
-    max_ngrams: int = 100_000
+    c: float = setting(4.0, 1e-4, 1e4)  # the inverse of the L2 penalty
+    vector_weight: float = setting(0.5, 0, 100)  # the averages' length, where the n-grams' is 1
+    min_papers: int = setting(2, 1, 1000)  # that an n-gram must stand in
+    max_ngrams: int = setting(100_000, 0, 10_000_000)
 
 
 class Linear(Model[LinearSettings]):
     name = "linear"
     presets: ClassVar = {"default": LinearSettings()}
     is_network = False
+    cost = 1
+    space: ClassVar[Space] = {
+        "c": Range(0.1, 100, log=True),
+        "vector_weight": Range(0.05, 2, log=True),
+        "min_papers": [1, 2, 3, 5],
+    }
 
     keys: NDArray[np.int64]  # the n-grams, sorted
     idf: NDArray[np.float16]

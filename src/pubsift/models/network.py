@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from threading import Lock
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from pubsift.models.base import Arrays, Evidence, Examples, Floats, Model
 from pubsift.models.batch import Batch
 from pubsift.models.device import choose_device
 from pubsift.models.layers import WordVectors
+from pubsift.models.settings import Range, Space, setting
 from pubsift.models.training import TrainingSettings, train_network
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import Document
@@ -25,12 +26,12 @@ _GLOBAL_RANDOM_STATE = Lock()
 
 @dataclass(frozen=True)
 class NetworkSettings(TrainingSettings):
-    max_sentences: int = 24
-    max_words: int = 64
+    max_sentences: int = setting(24, 2, 1000)
+    max_words: int = setting(64, 1, 1000)
     tune_vectors: bool = False
-    noise: float = 0.2
-    word_dropout: float = 0.2
-    held_out: float = 0.2  # the share of the papers that each network does not learn from
+    noise: float = setting(0.2, 0, 10)
+    word_dropout: float = setting(0.2, 0, 0.95)
+    held_out: float = setting(0.2, 0.05, 0.5)  # the share that each network does not learn from
 
 
 NetworkSettingsT = TypeVar("NetworkSettingsT", bound=NetworkSettings)
@@ -49,6 +50,13 @@ class Stack(nn.Module):
 
 class Network(Model[NetworkSettingsT]):
     is_network = True
+    cost = 150
+    space: ClassVar[Space] = {
+        "learning_rate": Range(3e-4, 6e-3, log=True),
+        "noise": Range(0.0, 0.4),
+        "word_dropout": Range(0.0, 0.5),
+        "batch_size": [16, 32, 64],
+    }
     stack: Stack
 
     @abstractmethod
@@ -59,7 +67,9 @@ class Network(Model[NetworkSettingsT]):
         self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
     ) -> None:
         self.stack = self._fresh_stack(seed)
-        train_network(self.stack, self.batch, examples, held_out, self.settings, seed, progress)
+        train_network(
+            self.stack, self.batch, examples, held_out, self.settings, seed, progress, self.on_epoch
+        )
         self.restore(self.arrays())  # rounds the weights as saving does, so no score will move
 
     def batch(self, documents: Sequence[Document]) -> Batch:

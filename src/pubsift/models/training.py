@@ -5,6 +5,7 @@ import logging
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from pubsift.models.base import Examples
 from pubsift.models.batch import Batch
 from pubsift.models.device import repeatable
 from pubsift.models.layers import randomness
+from pubsift.models.settings import setting
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import Document
 
@@ -33,14 +35,16 @@ _FEWEST_TO_STOP_ON = 15  # held-out papers of each class; with fewer, the best e
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    learning_rate: float = 0.002
-    batch_size: int = 32
-    l2: float = 0.0
-    clip: float = 5.0
-    epochs: int = 10
-    patience: int = 2
-    stop_on: str = "average_precision"  # or "f1"
-    averaging: float = 1.0  # the weights that are kept are a moving average over this many epochs
+    learning_rate: float = setting(0.002, 1e-6, 1)
+    batch_size: int = setting(32, 1, 4096)
+    l2: float = setting(0.0, 0, 1)
+    clip: float = setting(5.0, 1e-3, 1e6)
+    epochs: int = setting(10, 1, 1000)
+    patience: int = setting(2, 1, 1000)
+    stop_on: Literal["average_precision", "f1"] = "average_precision"
+    averaging: float = setting(
+        1.0, 0, 100
+    )  # the weights kept are a moving average over these epochs
 
 
 def train_network(
@@ -51,6 +55,7 @@ def train_network(
     settings: TrainingSettings,
     seed: int,
     progress: Progress,
+    on_epoch: Callable[[float], None],
 ) -> None:
     """Leave `network` with the weights of its best epoch on `held_out`, or else of its last."""
     if held_out and np.bincount(held_out.labels, minlength=2).min() < _FEWEST_TO_STOP_ON:
@@ -85,6 +90,8 @@ def train_network(
 
             merit = _merit(average, make_batch, held_out, settings) if held_out else (epoch, 0.0)
             log.debug("epoch %d: held-out %s %.4f", epoch + 1, settings.stop_on, merit[0])
+            if held_out:
+                on_epoch(merit[0])
             if merit > best:
                 best, best_epoch, best_state = merit, epoch, copy.deepcopy(average.state_dict())
             elif epoch - best_epoch >= settings.patience:
@@ -119,6 +126,7 @@ def _merit(
             for start in range(0, len(documents), size)
         ]
     scores = torch.cat(parts).cpu().double().sigmoid().numpy()
+    scores = np.nan_to_num(scores, nan=0.5)  # a network that has diverged knows nothing
     if settings.stop_on == "f1":
         measure = f1_score(held_out.labels, scores >= 0.5, zero_division=0)
     else:

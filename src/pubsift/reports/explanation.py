@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from pubsift.models.base import Floats
 from pubsift.progress import Progress
-from pubsift.record import RankedRecord
+from pubsift.record import Record
+from pubsift.reports.attention import AttentionView, attention_view
 from pubsift.reports.pages import render
 from pubsift.text.vocabulary import Document
 from pubsift.triage.model import Triage
-from pubsift.triage.ranking import Ranking, in_chunks
+from pubsift.triage.ranking import Ranking, in_chunks, telling_sentence
 
 # The shares of a paper's greatest weight at which each deeper shade starts.
 _SHADES = np.array([0.2, 0.35, 0.55, 0.8])
@@ -29,14 +30,24 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Paper:
-    record: RankedRecord
+    record: Record
     title: Sentence
     abstract: list[Sentence]
     links: dict[str, str]
+    attention: AttentionView | None
+
+    def telling_words(self, sign: int, most: int = 6) -> list[str]:
+        """Give the shaded words that pushed the score furthest, up (1) or down (-1)."""
+        pieces = (piece for sentence in [self.title, *self.abstract] for piece in sentence.pieces)
+        totals: dict[str, float] = {}
+        for text, shade, weight in pieces:
+            if shade * sign > 0:
+                totals[text.lower()] = totals.get(text.lower(), 0.0) + sign * weight
+        return sorted(totals, key=lambda word: -totals[word])[:most]
 
 
 def explanation_page(
-    model: Triage, name: str, ranking: Ranking, top: int, progress: Progress
+    model: Triage, name: str, ranking: Ranking, top: int, attention: int, progress: Progress
 ) -> Iterator[str]:
     shown = ranking[:top]
     return render(
@@ -44,7 +55,7 @@ def explanation_page(
         model=name,
         ranking=ranking,
         shown=shown,
-        papers=_papers(model, shown, progress),
+        papers=shaded_papers(model, shown, attention, progress),
     )
 
 
@@ -55,19 +66,30 @@ def shades(weights: Floats) -> NDArray[np.int64]:
     return signed
 
 
-def _papers(model: Triage, records: Sequence[RankedRecord], progress: Progress) -> Iterator[Paper]:
-    waiting = iter(records)
+def shaded_papers(
+    model: Triage, records: Sequence[Record], attention: int, progress: Progress
+) -> Iterator[Paper]:
+    """Give each record with its weights, and the first `attention` with their self-attention."""
+    waiting = enumerate(records)
     for documents in in_chunks(model, records, progress):
         weighed = model.weigh_words(documents), model.weigh_sentences(documents)
         for document, words, sentences in zip(documents, *weighed, strict=True):
-            record = next(waiting)
-            title, *abstract = _sentences(document, words.weights, sentences.weights, record.why)
-            yield Paper(record, title, abstract, _links(record))
+            place, record = next(waiting)
+            why = telling_sentence(document, sentences)
+            title, *abstract = _sentences(document, words.weights, sentences.weights, why)
+            maps = model.attention(document) if place < attention and len(document.ids) else None
+            yield Paper(
+                record,
+                title,
+                abstract,
+                _links(record),
+                attention_view(document, maps, why) if maps else None,
+            )
 
 
-def _sentences(document: Document, words: Floats, sentences: Floats, why: str) -> list[Sentence]:
+def _sentences(document: Document, words: Floats, sentences: Floats, why: int) -> list[Sentence]:
     marks = zip(shades(words).tolist(), words.tolist(), strict=True)
-    result = []
+    result: list[Sentence] = []
     for (text, (start, end)), tokens, shade, weight in zip(
         document.sentences(), document.tokens(), shades(sentences).tolist(), sentences, strict=True
     ):
@@ -78,11 +100,11 @@ def _sentences(document: Document, words: Floats, sentences: Floats, why: str) -
                 pieces += [(text[done:left], 0, 0.0), (text[left:right], word_shade, word_weight)]
                 done = right
         pieces.append((text[done:end], 0, 0.0))
-        result.append(Sentence(pieces, shade, float(weight), bool(why) and text[start:end] == why))
+        result.append(Sentence(pieces, shade, float(weight), len(result) == why))
     return result
 
 
-def _links(record: RankedRecord) -> dict[str, str]:
+def _links(record: Record) -> dict[str, str]:
     links = {}
     if record.pmid:
         links[f"PMID {record.pmid}"] = f"https://pubmed.ncbi.nlm.nih.gov/{quote(record.pmid, '')}/"

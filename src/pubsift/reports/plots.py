@@ -1,13 +1,15 @@
-"""Plots of an evaluation, as SVG images to embed in a page."""
+"""Plots, as SVG images to embed in a page."""
 
 import base64
 import io
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from pubsift.triage.evaluation import Evaluation
 
@@ -54,6 +56,27 @@ def calibration(result: Evaluation) -> str:
     return _image(axes, "upper left")
 
 
+def history(values: Sequence[float], pruned: Sequence[bool]) -> str:
+    axes = _axes("Trial", "Held-out average precision")
+    numbers, ap, cut = np.arange(1, len(values) + 1), np.array(values), np.array(pruned)
+    best = np.fmax.accumulate(np.where(cut, np.nan, ap))
+    axes.step(numbers, best, where="post", color=_CUT, label="best so far")
+    axes.plot(numbers[~cut], ap[~cut], "o", color=_MODEL, markersize=4, label="finished")
+    if (shown := cut & (ap > 0)).any():
+        axes.plot(numbers[shown], ap[shown], "x", color=_GUIDE, label="pruned")
+    axes.autoscale()
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return _image(axes, "best")
+
+
+def shares(by_name: Mapping[str, float]) -> str:
+    axes = _axes("Share of the variation in average precision", "")
+    axes.barh(list(by_name)[::-1], list(by_name.values())[::-1], color=_MODEL)
+    axes.autoscale()
+    axes.set_axisbelow(True)
+    return _image(axes, None)
+
+
 def _axes(x: str, y: str) -> Axes:
     axes = Figure(figsize=(4.2, 3.9), layout="constrained").add_subplot()
     axes.set(xlabel=x, ylabel=y, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
@@ -62,8 +85,11 @@ def _axes(x: str, y: str) -> Axes:
     return axes
 
 
-def _image(axes: Axes, legend: Literal["lower left", "lower right", "upper left", "best"]) -> str:
-    axes.legend(loc=legend, frameon=False, fontsize=9)
+def _image(
+    axes: Axes, legend: Literal["lower left", "lower right", "upper left", "best"] | None
+) -> str:
+    if legend:
+        axes.legend(loc=legend, frameon=False, fontsize=9)
     svg, figure = io.BytesIO(), axes.figure
     assert isinstance(figure, Figure)
     with rc_context({"svg.hashsalt": "pubsift"}):  # the same figures give the same bytes

@@ -31,9 +31,8 @@ class Blend:
 
 def calibrate(scores: Mapping[str, Scores], labels: Labels) -> Blend:
     """Fit Platt's scaling, with a positive weight for each member, on papers all have scored."""
+    scores, labels = _shared(scores, list(scores), labels)
     x = np.column_stack(list(scores.values()))
-    scored = np.isfinite(x).all(axis=1)
-    x, labels = x[scored], labels[scored]
     mean, spread = x.mean(axis=0), np.maximum(x.std(axis=0), 1e-3)
     design = np.column_stack([(x - mean) / spread, np.ones(len(x))])
     # Targets just inside 0 and 1 keep a perfect split of a few papers from giving certainty.
@@ -56,31 +55,43 @@ def calibrate(scores: Mapping[str, Scores], labels: Labels) -> Blend:
 def choose_members(scores: Mapping[str, Scores], labels: Labels) -> tuple[list[str], list[str]]:
     """Start from the best member, and admit each other one only for a clear gain in AP.
 
-    All are compared on the same papers. Gives the names chosen, and a line on each candidate.
+    Each comparison is on the same papers. A network that was tried on fewer folds than another can
+    join, but not lead: one fold is too few to tell. Gives the names chosen, and a line on each.
     """
-    shared = np.isfinite(np.column_stack(list(scores.values()))).all(axis=1)
-    scores, labels = {name: values[shared] for name, values in scores.items()}, labels[shared]
-    alone = {name: average_precision(labels, values) for name, values in scores.items()}
-    best, *others = sorted(alone, key=lambda name: -alone[name])
-    chosen, reasons = [best], [f"{best}: AP {alone[best]:.3f}, the best alone."]
-    current = scores[best]
+    coverage = {name: np.isfinite(values).sum() for name, values in scores.items()}
+    enough = sorted(coverage.values())[-2]  # the first stage has scored every paper
+    leaders = [name for name in scores if coverage[name] >= enough]
+    leading, their_labels = _shared(scores, leaders, labels)
+    alone = {name: average_precision(their_labels, values) for name, values in leading.items()}
+    best, *others = sorted(leaders, key=lambda name: -alone[name])
+    chosen = [best]
+    reasons = [f"{best}: AP {alone[best]:.3f} on {len(their_labels):,} papers, the best alone."]
 
-    for name in others:
-        members = {member: scores[member] for member in [*chosen, name]}
-        trial = calibrate(members, labels).logits(members)
-        gain, low, high = _gain(labels, current, trial)
+    for name in [*others, *(name for name in scores if name not in leaders)]:
+        members, shared = _shared(scores, [*chosen, name], labels)
+        current = calibrate({n: members[n] for n in chosen}, shared).logits(members)
+        gain, low, high = paired_gain(shared, current, calibrate(members, shared).logits(members))
         admitted = gain >= _LEAST_GAIN and low > 0
         verdict = "so it is blended in" if admitted else "too little to blend it in"
         reasons.append(
-            f"{name}: AP {alone[name]:.3f}. It adds {gain:+.3f} ({low:+.3f} to {high:+.3f}), "
-            f"{verdict}."
+            f"{name}: AP {average_precision(shared, members[name]):.3f} on {len(shared):,}. "
+            f"It adds {gain:+.3f} ({low:+.3f} to {high:+.3f}), {verdict}."
         )
-        if admitted:
-            chosen, current = [*chosen, name], trial
+        chosen += [name] if admitted else []
     return chosen, reasons
 
 
-def _gain(labels: Labels, before: Scores, after: Scores) -> tuple[float, float, float]:
+def _shared(
+    scores: Mapping[str, Scores], names: list[str], labels: Labels
+) -> tuple[dict[str, Scores], Labels]:
+    """Keep only the papers that all these members have scored."""
+    scored = np.isfinite([scores[name] for name in names]).all(axis=0)
+    return {name: scores[name][scored] for name in names}, labels[scored]
+
+
+def paired_gain(labels: Labels, before: Scores, after: Scores) -> tuple[float, float, float]:
+    """Give the gain in AP, and its 95% interval by a paired bootstrap."""
+
     def gain(papers: NDArray[np.int64]) -> float:
         drawn = labels[papers]
         return average_precision(drawn, after[papers]) - average_precision(drawn, before[papers])

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +29,22 @@ class TrainingSet:
     # The papers that calibration, the cut-off and held-out figures rest on: each paper once, and
     # the background only where it stands in for rejected papers.
     counted: NDArray[np.bool_]
-    slices: NDArray[np.int64]
+    groups: NDArray[np.int64]  # the same for the copies of one paper
+    seed: int
     fingerprints: NDArray[np.int64]
+
+    @cached_property
+    def slices(self) -> NDArray[np.int64]:
+        kinds = np.where(self.labels, 0, np.where(self.background, 2, 1))
+        return _deal(self.groups, kinds, self.seed)
+
+    def dealt_again(self) -> "TrainingSet":
+        return replace(self, seed=self.seed + 2**32)  # a seed that no user can give
+
+    @property
+    def rarer(self) -> int:
+        """The number of counted papers in the smaller class."""
+        return int(np.bincount(self.labels[self.counted], minlength=2).min())
 
     def folds(self, number: int) -> list[NDArray[np.bool_]]:
         """Give the papers that each fold holds out. A very small set has fewer folds."""
@@ -90,8 +105,7 @@ def training_set(
     _check_classes(groups, labels, source)
 
     every_print = np.unique(np.array([key for keys in prints for key in keys], np.int64))
-    slices = _deal(groups, np.where(labels, 0, np.where(is_background, 2, 1)), seed)
-    return TrainingSet(records, labels, is_background, counted, slices, every_print)
+    return TrainingSet(records, labels, is_background, counted, groups, seed, every_print)
 
 
 def _report_copies(

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -48,9 +48,12 @@ class Evaluation:
     relevant: int
     kept: int
     seen_in_training: int
+    confusion: dict[str, int]  # tp, fp, fn and tn
     # For each paper, best first.
     labels: Labels = field(repr=False, compare=False)
     scores: Scores = field(repr=False, compare=False)
+    keeps: Labels = field(repr=False, compare=False)
+    records: list[Record] = field(repr=False, compare=False)
 
     @property
     def heading(self) -> str:
@@ -78,7 +81,7 @@ class Evaluation:
         return "\n".join([self.heading, "", *rows])
 
     def to_dict(self) -> dict[str, Any]:
-        return {k: value for k, value in vars(self).items() if k not in ("labels", "scores")}
+        return {part.name: getattr(self, part.name) for part in fields(self) if part.compare}
 
 
 def evaluate(
@@ -128,6 +131,9 @@ def evaluate(
         relevant=int(labels.sum()),
         kept=int(kept.sum()),
         seen_in_training=len(seen),
+        confusion=dict(zip(("tp", "fp", "fn", "tn"), metrics.confusion(labels, kept), strict=True)),
+        keeps=kept,
+        records=[records[i] for i in order],
         labels=labels,
         scores=probabilities(logits, model.prevalence, prevalence),
     )

@@ -1,25 +1,29 @@
 """Runs a plan: trains each candidate on its folds, then blends and calibrates."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
+from pubsift.errors import PubsiftError
 from pubsift.models import model_class
 from pubsift.models.base import Examples, Floats, Model
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import Vocabulary
 from pubsift.triage.blend import calibrate, choose_members
 from pubsift.triage.dataset import TrainingSet
+from pubsift.triage.doubts import doubtful_labels
 from pubsift.triage.model import Member, Provenance, Triage
 from pubsift.triage.plan import FIRST_STAGE, Candidate, Recipe
 
 _Fit = tuple[Model[Any], Floats]
 
-_NETWORK_COST = 150  # of one network, in fits of the linear model; it only steers the time left
+
+class Diverged(PubsiftError):
+    """A network whose weights grew without bound."""
 
 
 def fit(
@@ -31,8 +35,7 @@ def fit(
     sources: Sequence[str] = (),
     ranked_order: bool = False,
 ) -> Triage:
-    documents = [vocabulary.encode(record.title, record.abstract) for record in papers.records]
-    trainer = _Trainer(papers, Examples(documents, papers.labels), vocabulary, recipe.seed)
+    trainer = Trainer(papers, vocabulary, recipe.seed)
     members = trainer.members(recipe.candidates(papers), progress)
 
     labels = papers.labels[papers.counted]
@@ -64,16 +67,21 @@ def fit(
             seed=recipe.seed,
             ranked_order=ranked_order,
             comparison=reasons,
+            doubtful_labels=doubtful_labels(papers, members, blend),
         ),
     )
 
 
 @dataclass(frozen=True)
-class _Trainer:
+class Trainer:
     papers: TrainingSet
-    examples: Examples
     vocabulary: Vocabulary
     seed: int
+
+    @cached_property
+    def examples(self) -> Examples:
+        documents = [self.vocabulary.encode(r.title, r.abstract) for r in self.papers.records]
+        return Examples(documents, self.papers.labels)
 
     def members(self, candidates: Sequence[Candidate], progress: Progress) -> list[Member]:
         jobs: list[tuple[Candidate, int | None]] = []
@@ -82,7 +90,7 @@ class _Trainer:
             runs = min(candidate.runs, len(self.papers.folds(candidate.folds)))
             own = [*range(runs)] if candidate.is_network else [*range(runs), None]
             jobs += [(candidate, fold) for fold in own]
-            cost = _NETWORK_COST if candidate.is_network else 1
+            cost = model_class(candidate.name).cost
             parts += [(f"{candidate.name} {n + 1}/{len(own)}", cost) for n in range(len(own))]
 
         results: dict[str, list[_Fit]] = {candidate.name: [] for candidate in candidates}
@@ -108,9 +116,16 @@ class _Trainer:
             for name, fits in results.items()
         ]
 
-    def fit(self, candidate: Candidate, fold: int | None, progress: Progress) -> _Fit:
+    def fit(
+        self,
+        candidate: Candidate,
+        fold: int | None,
+        progress: Progress,
+        on_epoch: Callable[[float], None] | None = None,
+    ) -> _Fit:
         """Fit on all papers but those of `fold`, and give the model with its scores of those."""
         model = model_class(candidate.name)(candidate.settings, self.vocabulary)
+        model.on_epoch = on_epoch or model.on_epoch
         seed = int(np.random.SeedSequence([self.seed, fold or 0]).generate_state(1)[0])
         scores = np.full(len(self.examples), np.nan)
         if fold is None:
@@ -120,4 +135,6 @@ class _Trainer:
             held_out = self.examples.where(chosen)
             model.fit(self.examples.where(~chosen), held_out, seed, progress)
             scores[chosen] = model.score(held_out.documents)
+            if not np.isfinite(scores[chosen]).all():
+                raise Diverged(f"Training {candidate.name} diverged. Lower its learning_rate.")
         return model, scores

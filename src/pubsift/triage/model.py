@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pubsift.models.base import Evidence, Floats, Model
+from pubsift.models.base import AttentionMaps, Evidence, Floats, Model
 from pubsift.record import Record
 from pubsift.text.vocabulary import Document, Vocabulary
 from pubsift.triage.cutoff import HeldOut
@@ -35,6 +35,9 @@ class Provenance:
     seed: int
     ranked_order: bool  # the labels were gathered best first, so they favour easy papers
     comparison: list[str]  # how `auto` chose, in words
+    # Training papers whose held-out score contradicts their label: id, title, label and score.
+    # None where they were not recorded.
+    doubtful_labels: list[dict[str, Any]] | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,10 @@ class Triage:
 
     def weigh_sentences(self, documents: Sequence[Document]) -> list[Evidence]:
         return self._blend(lambda model: model.weigh_sentences(documents))
+
+    def attention(self, document: Document) -> AttentionMaps | None:
+        """Give the self-attention of the first network that has any."""
+        return next(filter(None, (m.models[0].attention(document) for m in self.voters)), None)
 
     def has_seen(self, record: Record) -> bool:
         return not self._seen.isdisjoint(fingerprints(record))

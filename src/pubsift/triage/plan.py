@@ -1,24 +1,26 @@
 """Decides what to train, from the number of labels alone and never from the clock."""
 
-import difflib
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from pubsift.errors import UsageError
 from pubsift.models import MODELS, model_class
+from pubsift.models.settings import changed
 from pubsift.triage.cutoff import relevant_needed
-from pubsift.triage.dataset import TrainingSet
+from pubsift.triage.dataset import SLICES, TrainingSet
+from pubsift.wording import not_among
 
 EFFORTS = ("quick", "standard", "best")
 FOLDS = 5
 FIRST_STAGE = "linear"
 
-# `auto` tries a network once the rarer class has this many papers.
-_FEWEST_FOR_NETWORK = {"quick": math.inf, "standard": 100, "best": 20}
-# At standard effort, `auto` trains four networks on up to this many papers, and two on more.
-_MOST_FOR_FOUR = 4500
+# `auto` tries networks once the rarer class has this many papers.
+_FEWEST_FOR_NETWORKS = {"quick": math.inf, "standard": 100, "best": 20}
+# The networks that it trains at standard effort, on up to so many papers.
+_STANDARD = [(4500, {"hrnn": 3, "capsule": 1, "cnn": 1}), (math.inf, {"hrnn": 2})]
+_BEST = dict.fromkeys(("hrnn", "capsule", "cnn"), FOLDS)
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Recipe:
     preset: str = "default"
     seed: int = 0
     networks: int | None = None
+    changes: Mapping[str, Any] = field(default_factory=dict)  # to the preset's settings
 
     def __post_init__(self) -> None:
         _check_choice("model", self.model, ["auto", *MODELS])
@@ -54,40 +57,43 @@ class Recipe:
             raise UsageError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
         if self.networks is not None and not 1 <= self.networks <= FOLDS:
             raise UsageError(f"The networks must number from 1 to {FOLDS}, not {self.networks}.")
+        if self.changes:
+            if self.model == "auto":
+                raise UsageError(
+                    f"Settings belong to one model. Give --model: {', '.join(MODELS)}."
+                )
+            self.settings(self.model)
+
+    def settings(self, name: str) -> Any:
+        presets = model_class(name).presets
+        if name != self.model:
+            return presets["default"]
+        return changed(presets[self.preset], self.changes, name)
 
     def candidates(self, papers: TrainingSet) -> list[Candidate]:
         """Give the linear first stage, then any other architecture to try."""
-        relevant = int((papers.labels & papers.counted).sum())
-        rarer = min(relevant, int(papers.counted.sum()) - relevant)
-        names = [FIRST_STAGE]
-        if self.model == "auto":
-            names += ["hrnn"] if rarer >= _FEWEST_FOR_NETWORK[self.effort] else []
-        elif self.model != FIRST_STAGE:
-            names.append(self.model)
-        return [self._candidate(name, len(papers.records), rarer) for name in names]
+        runs: dict[str, int | None] = {FIRST_STAGE: None}
+        if self.model != "auto":
+            runs[self.model] = self.networks or (FOLDS if self.effort == "best" else None)
+        elif papers.rarer >= _FEWEST_FOR_NETWORKS[self.effort]:
+            standard = next(plan for most, plan in _STANDARD if len(papers.records) <= most)
+            plan = _BEST if self.effort == "best" else standard
+            runs |= {name: self.networks or number for name, number in plan.items()}
+        return [self._candidate(name, number, papers.rarer) for name, number in runs.items()]
 
-    def _candidate(self, name: str, papers: int, rarer: int) -> Candidate:
-        architecture = model_class(name)
-        settings = architecture.presets[self.preset if name == self.model else "default"]
-        if not architecture.is_network:
+    def _candidate(self, name: str, runs: int | None, rarer: int) -> Candidate:
+        settings = self.settings(name)
+        if not model_class(name).is_network:
             return Candidate(name, settings, FOLDS, FOLDS)
-
-        folds = round(1 / settings.held_out)
+        even = [number for number in range(2, SLICES + 1) if SLICES % number == 0]
+        folds = min(even, key=lambda number: abs(1 / number - settings.held_out))
         if rarer < 2 * folds:
             folds = FOLDS
-        if rarer < FOLDS or (self.effort == "best" and not self.networks):
-            runs = FOLDS
-        elif self.networks:
-            runs = self.networks
-        elif self.model == "auto":
-            runs = 4 if papers <= _MOST_FOR_FOUR else 2
-        else:  # one network, unless its fold is too small to set a cut-off
+        if rarer < FOLDS or not runs:  # one network, unless its fold is too small to set a cut-off
             runs = min(FOLDS, math.ceil(relevant_needed(0.95) * folds / rarer))
         return Candidate(name, settings, folds, runs)
 
 
-def _check_choice(what: str, value: str, choices: Iterable[str]) -> None:
-    if value not in (choices := list(choices)):
-        close = difflib.get_close_matches(str(value).lower(), choices, n=1)
-        hint = f" Did you mean {close[0]!r}?" if close else ""
-        raise UsageError(f"{value!r} is no {what}. Use one of: {', '.join(choices)}.{hint}")
+def _check_choice(what: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise UsageError(not_among(value, what, choices))

@@ -79,7 +79,8 @@ def rank(
     for documents in in_chunks(model, records, progress):
         for document, evidence in zip(documents, model.weigh_sentences(documents), strict=True):
             values.append(evidence.logit)
-            reasons.append(_telling_sentence(document, evidence))
+            text, (start, end) = document.sentences()[telling_sentence(document, evidence)]
+            reasons.append(text[start:end])
     logits = np.array(values)
     scores = probabilities(logits, model.prevalence, prevalence)
     passes = cut.keeps(logits)
@@ -127,11 +128,9 @@ def in_chunks(
     progress(1.0)
 
 
-def _telling_sentence(document: Document, evidence: Evidence) -> str:
-    """Give the sentence that raised the score most."""
-    weights = np.where(document.lengths > 0, evidence.weights, -np.inf)
-    text, (start, end) = document.sentences()[int(np.argmax(weights))]
-    return text[start:end]
+def telling_sentence(document: Document, evidence: Evidence) -> int:
+    """Give the place of the sentence that raised the score most."""
+    return int(np.argmax(np.where(document.lengths > 0, evidence.weights, -np.inf)))
 
 
 def _describe_kept(ranked: Sequence[RankedRecord]) -> str:

@@ -1,0 +1,212 @@
+"""The parts from which Wang and others (BMC Bioinformatics, 2020) build their five networks.
+
+Each is a context (none, self-attention, or hierarchical self-attention), parallel convolutions, and
+a summary (pooling or capsules).
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, cast
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from pubsift.models.attention import SelfAttention
+from pubsift.models.base import AttentionMaps
+from pubsift.models.batch import Batch
+from pubsift.models.layers import AttentionPool, BiGRU, Dropout, Ragged
+from pubsift.models.network import Network, NetworkSettings
+from pubsift.models.routing import Capsules
+from pubsift.models.settings import Range, setting
+from pubsift.text.vocabulary import Document
+
+
+@dataclass(frozen=True)
+class ConvolutionalSettings(NetworkSettings):
+    widths: tuple[int, ...] = setting((3, 4, 5), 1, 32)
+    maps: int = setting(128, 1, 2048)
+    dropout: float = setting(0.3, 0, 0.95)
+    # Of the networks with attention.
+    heads: int = setting(8, 1, 64)
+    head_size: int = setting(16, 1, 256)
+    residual: bool = True
+    hidden: int = setting(64, 0, 2048)  # of the GRU before the word-level attention; 0 for none
+    # Of the networks that pool.
+    pooling: Literal["max", "pairs"] = "max"
+    # Of the networks with capsules.
+    primary_capsules: int = setting(4, 1, 64)
+    capsules: int = setting(4, 1, 64)
+    capsule_size: int = setting(32, 2, 256)
+    routing_rounds: int = setting(3, 1, 10)
+
+
+def with_paper_preset(default: ConvolutionalSettings, **published: Any) -> dict[str, Any]:
+    """Give a default preset, and the paper's: what all five share, and `published`."""
+    shared: dict[str, Any] = {
+        "maps": 128,
+        "heads": 8,
+        "head_size": 32,
+        "hidden": 100,
+        "residual": False,
+        "pooling": "pairs",
+        "noise": 0.0,
+        "word_dropout": 0.5,
+        "dropout": 0.2,  # the paper's 0.8, as the share that is kept
+        "tune_vectors": True,
+        "learning_rate": 0.001,  # the paper gives 0.01, at which the attention layers diverge
+        "batch_size": 128,
+        "averaging": 0.0,
+        "held_out": 0.1,
+        "stop_on": "f1",
+        "epochs": 50,
+        "patience": 5,
+    }
+    return {"default": default, "paper": replace(default, **shared | published)}
+
+
+class Convolutions(nn.Module):
+    """Parallel convolutions with ReLU, concatenated. Past a sequence's ends are zeros."""
+
+    def __init__(self, dim: int, widths: tuple[int, ...], maps: int) -> None:
+        super().__init__()
+        self.widths = widths
+        self.filters = nn.ModuleList(nn.Conv1d(dim, maps, width) for width in widths)
+
+    def forward(self, x: Tensor, layout: Ragged) -> Tensor:  # [N, D] -> [N, widths * maps]
+        gap = max(self.widths)
+        places = torch.arange(len(x), device=x.device) + gap * (layout.owner + 1)
+        # A round length lets PyTorch reuse its kernels, of which it keeps one for each shape.
+        length = -(-(len(x) + gap * (layout.count + 1)) // 256) * 256
+        spaced = x.new_zeros(length, x.shape[1]).index_copy(0, places, x).T[None].contiguous()
+        outputs = [
+            convolve(spaced)[0].T.index_select(0, places - (width - 1) // 2)
+            for width, convolve in zip(self.widths, self.filters, strict=True)
+        ]
+        return torch.cat(outputs, dim=1).relu()
+
+
+class Pooling(nn.Module):
+    """Each map's maximum; or the mean of its maxima over pairs, which is pooling with stride 2."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__()
+        self.kind = kind
+
+    def forward(self, x: Tensor, layout: Ragged) -> Tensor:  # [N, D] -> [B, D]
+        if self.kind == "max":
+            return _maxima(x, layout.owner, layout.count)
+        pairs = Ragged((layout.lengths + 1) // 2, x.device)
+        steps = np.arange(len(x)) - np.repeat(layout.starts, layout.lengths)
+        pair = torch.as_tensor(
+            np.repeat(pairs.starts, layout.lengths) + steps // 2, device=x.device
+        )
+        return pairs.mean(_maxima(x, pair, len(pairs.owner)))
+
+
+def _maxima(x: Tensor, owner: Tensor, count: int) -> Tensor:
+    """The maxima of values that are not negative; of none, zero."""
+    return x.new_zeros(count, x.shape[1]).scatter_reduce(0, owner[:, None].expand_as(x), x, "amax")
+
+
+class Words(nn.Module):
+    """Gives each paper's words in order, as they are."""
+
+    def __init__(self, dim: int, settings: ConvolutionalSettings) -> None:
+        super().__init__()
+        self.dim = dim
+
+    def forward(self, x: Tensor, batch: Batch) -> tuple[Tensor, Ragged]:
+        order, papers = batch.words_by_paper
+        return x.index_select(0, order), papers
+
+    def maps(self, x: Tensor, batch: Batch) -> tuple[list[Tensor], Tensor] | None:
+        """For a batch of one: attention among each sentence's words, and among the sentences."""
+        return None
+
+
+class AttendedWords(Words):
+    """Gives each paper's words, after self-attention over all of them."""
+
+    def __init__(self, dim: int, settings: ConvolutionalSettings) -> None:
+        super().__init__(dim, settings)
+        self.attention = SelfAttention(dim, settings.heads, settings.head_size, settings.residual)
+
+    def forward(self, x: Tensor, batch: Batch) -> tuple[Tensor, Ragged]:
+        words, papers = super().forward(x, batch)
+        return self.attention(words, papers), papers
+
+    def maps(self, x: Tensor, batch: Batch) -> tuple[list[Tensor], Tensor]:
+        weights, layout = self.attention.weights(x), batch.words
+        spans = map(slice, layout.starts.tolist(), (layout.starts + layout.lengths).tolist())
+        between = [layout.mean(layout.sum(head.T).T) for head in weights]
+        return [weights[:, span, span] for span in spans], torch.stack(between)
+
+
+class AttendedSentences(Words):
+    """Gives each paper's sentences: self-attention within each, then among their vectors."""
+
+    def __init__(self, dim: int, settings: ConvolutionalSettings) -> None:
+        super().__init__(2 * settings.hidden or dim, settings)
+        shape = self.dim, settings.heads, settings.head_size, settings.residual
+        self.gru = BiGRU(dim, settings.hidden) if settings.hidden else None
+        self.word_attention = SelfAttention(*shape)
+        self.pool = AttentionPool(self.dim)
+        self.dropout = Dropout(settings.dropout)
+        self.sentence_attention = SelfAttention(*shape)
+
+    def forward(self, x: Tensor, batch: Batch) -> tuple[Tensor, Ragged]:
+        order, papers = batch.sentences_by_paper
+        sentences = self._read(x, batch)[1].index_select(0, order)
+        return self.sentence_attention(sentences, papers), papers
+
+    def maps(self, x: Tensor, batch: Batch) -> tuple[list[Tensor], Tensor]:
+        h, sentences = self._read(x, batch)
+        words = map(self.word_attention.weights, torch.split(h, batch.words.lengths.tolist()))
+        return list(words), self.sentence_attention.weights(sentences)
+
+    def _read(self, x: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+        h = x if self.gru is None else self.gru(x, batch.words)
+        return h, self.dropout(self.pool(self.word_attention(h, batch.words), batch.words))
+
+
+class ConvolutionalReader(nn.Module):
+    def __init__(self, context: Words, capsules: bool, s: ConvolutionalSettings) -> None:
+        super().__init__()
+        features = len(s.widths) * s.maps
+        self.context = context
+        self.convolutions = Convolutions(context.dim, s.widths, s.maps)
+        self.summary = (
+            Capsules(features, s.primary_capsules, s.capsules, s.capsule_size, s.routing_rounds)
+            if capsules
+            else Pooling(s.pooling)
+        )
+        self.dropout = Dropout(s.dropout)
+        self.output = nn.Linear(s.capsules * s.capsule_size if capsules else features, 2)
+
+    def forward(self, x: Tensor, batch: Batch) -> Tensor:  # [words, D] -> [B]
+        x, papers = self.context(x, batch)
+        classes: Tensor = self.output(
+            self.dropout(self.summary(self.convolutions(x, papers), papers))
+        )
+        return classes[:, 1] - classes[:, 0]  # the log-odds that a softmax over the two gives
+
+
+class Convolutional(Network[ConvolutionalSettings]):
+    context: ClassVar[type[Words]]
+    has_capsules: ClassVar[bool] = False
+    space: ClassVar = Network.space | {"dropout": Range(0.1, 0.6), "maps": [32, 64, 128, 256]}
+
+    def reader(self, dim: int) -> nn.Module:
+        return ConvolutionalReader(
+            self.context(dim, self.settings), self.has_capsules, self.settings
+        )
+
+    def attention(self, document: Document) -> AttentionMaps | None:
+        batch, reader = self.batch([document]), cast(ConvolutionalReader, self.stack.reader)
+        if not (maps := reader.context.maps(self.stack.vectors(batch.rows), batch)):
+            return None
+        return AttentionMaps(
+            np.split(batch.word_places, np.cumsum(batch.words.lengths)[:-1]),
+            [weights.cpu().numpy() for weights in maps[0]],
+            maps[1].cpu().numpy(),
+        )

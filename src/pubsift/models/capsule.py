@@ -14,7 +14,7 @@ class AttentionCapsule(Convolutional):
     name = "capsule"
     context = AttendedSentences
     has_capsules = True
-    presets: ClassVar = with_paper_preset(ConvolutionalSettings())
+    presets: ClassVar = with_paper_preset(ConvolutionalSettings(shortcut=True))
     space: ClassVar = Convolutional.space | {
         "hidden": [32, 64, 100],
         "head_size": [8, 16, 32],

@@ -38,6 +38,7 @@ class ConvolutionalSettings(NetworkSettings):
     capsules: int = setting(4, 1, 64)
     capsule_size: int = setting(32, 2, 256)
     routing_rounds: int = setting(3, 1, 10)
+    shortcut: bool = False  # the dense layer reads the pooled maps as well as the capsules
 
 
 def with_paper_preset(default: ConvolutionalSettings, **published: Any) -> dict[str, Any]:
@@ -49,6 +50,7 @@ def with_paper_preset(default: ConvolutionalSettings, **published: Any) -> dict[
         "hidden": 100,
         "residual": False,
         "pooling": "pairs",
+        "shortcut": False,
         "noise": 0.0,
         "word_dropout": 0.5,
         "dropout": 0.2,  # the paper's 0.8, as the share that is kept
@@ -175,19 +177,23 @@ class ConvolutionalReader(nn.Module):
         features = len(s.widths) * s.maps
         self.context = context
         self.convolutions = Convolutions(context.dim, s.widths, s.maps)
-        self.summary = (
-            Capsules(features, s.primary_capsules, s.capsules, s.capsule_size, s.routing_rounds)
-            if capsules
-            else Pooling(s.pooling)
-        )
+        self.summaries = nn.ModuleList()
+        width = 0
+        if capsules:
+            shape = s.primary_capsules, s.capsules, s.capsule_size, s.routing_rounds
+            self.summaries.append(Capsules(features, *shape))
+            width += s.capsules * s.capsule_size
+        if s.shortcut or not capsules:
+            self.summaries.append(Pooling(s.pooling))
+            width += features
         self.dropout = Dropout(s.dropout)
-        self.output = nn.Linear(s.capsules * s.capsule_size if capsules else features, 2)
+        self.output = nn.Linear(width, 2)
 
     def forward(self, x: Tensor, batch: Batch) -> Tensor:  # [words, D] -> [B]
         x, papers = self.context(x, batch)
-        classes: Tensor = self.output(
-            self.dropout(self.summary(self.convolutions(x, papers), papers))
-        )
+        maps = self.convolutions(x, papers)
+        summary = torch.cat([summarise(maps, papers) for summarise in self.summaries], dim=1)
+        classes: Tensor = self.output(self.dropout(summary))
         return classes[:, 1] - classes[:, 0]  # the log-odds that a softmax over the two gives
 
 

@@ -21,6 +21,9 @@ from pubsift.progress import Progress
 from pubsift.text.vocabulary import Document
 
 _SCORING_BATCH = 64
+# Words are weighed at this share of their vectors. At full strength a network that is sure has
+# saturated, and its gradient misses the very words that made it so.
+_FAINTER = 2 / 3
 _GLOBAL_RANDOM_STATE = Lock()
 
 
@@ -89,7 +92,11 @@ class Network(Model[NetworkSettingsT]):
         evidence = []
         for part, batch in self.batches(documents):
             x, sizes = self.stack.vectors(batch.rows), [len(document.ids) for document in part]
-            evidence += weigh(self.stack.reader, x, batch, batch.word_places, sizes)
+            fainter = weigh(self.stack.reader, _FAINTER * x, batch, batch.word_places, sizes)
+            logits = self.stack.reader(x, batch).tolist()
+            evidence += [
+                Evidence(z, e.weights / _FAINTER) for z, e in zip(logits, fainter, strict=True)
+            ]
         return evidence
 
     def arrays(self) -> Arrays:

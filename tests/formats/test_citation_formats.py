@@ -1,6 +1,7 @@
 import io
 import random
 import tracemalloc
+import zipfile
 
 import openpyxl
 import pytest
@@ -173,6 +174,20 @@ def test_a_workbook_with_a_notes_sheet_and_a_table_that_starts_anywhere(read):
     book.save(content)
     papers = read(content.getvalue())
     assert [(p.pmid, p.title, p.label) for p in papers] == [("123456", "1984", 1), ("7", "B", 0)]
+
+
+def test_a_workbook_with_entities_or_damage_is_refused(read, tmp_path):
+    pubsift.write([Record(title="MARK")], tmp_path / "clean.xlsx")
+    with zipfile.ZipFile(tmp_path / "clean.xlsx") as clean:
+        parts = {name: clean.read(name) for name in clean.namelist()}
+    (name,) = [name for name, content in parts.items() if b"MARK" in content]
+    declared = b'<!DOCTYPE x [<!ENTITY e "EXPANDED">]>' + parts[name].replace(b"MARK", b"&e;")
+    for content in (declared, parts[name][:-40]):
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            for part, data in (parts | {name: content}).items():
+                archive.writestr(part, data)
+        with pytest.raises(PubsiftError, match=r"in\.dat: can't read this workbook"):
+            read(packed.getvalue())
 
 
 def test_folders_and_standard_input_are_read(tmp_path):

@@ -55,7 +55,7 @@ def with_paper_preset(default: ConvolutionalSettings, **published: Any) -> dict[
         "word_dropout": 0.5,
         "dropout": 0.2,  # the paper's 0.8, as the share that is kept
         "tune_vectors": True,
-        "learning_rate": 0.001,  # the paper gives 0.01, at which the attention layers diverge
+        "learning_rate": 0.001,  # the paper gives 0.01, at which its own network does not learn
         "batch_size": 128,
         "averaging": 0.0,
         "held_out": 0.1,

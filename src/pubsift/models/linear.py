@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from pubsift.models.settings import Range, Space, setting
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import UNKNOWN, Document
 
+# They depend on no label, so the folds of one training share them.
+_AVERAGES: "WeakKeyDictionary[Document, Floats]" = WeakKeyDictionary()
 _STATE = ("keys", "idf", "weights", "vector_weights", "offsets")
 
 
@@ -59,9 +62,7 @@ class Linear(Model[LinearSettings]):
             ),
             shape=(len(rows), len(self.keys)),
         )
-        averages = np.array(
-            [(mix @ vectors).ravel() for vectors, mix in map(self._vectors, examples.documents)]
-        )
+        averages = np.array([self._averages(document) for document in examples.documents])
         centre = averages.mean(axis=0)
         spread = np.sqrt(np.square(averages - centre).sum(axis=1).mean())
         scale = self.settings.vector_weight / max(spread, 0.05)  # alike papers are not blown up
@@ -134,6 +135,12 @@ class Linear(Model[LinearSettings]):
         columns, which, counts = np.unique(places[found], return_inverse=True, return_counts=True)
         values = (1 + np.log(counts)) * self.idf[columns]
         return columns, values / (np.linalg.norm(values) or 1.0), found, counts, which
+
+    def _averages(self, document: Document) -> Floats:
+        if document not in _AVERAGES:
+            vectors, mix = self._vectors(document)
+            _AVERAGES[document] = (mix @ vectors).ravel()
+        return _AVERAGES[document]
 
     def _vectors(self, document: Document) -> tuple[NDArray[np.float32], Floats]:
         """Give the words' vectors, and two rows of weights that average them to length 1.

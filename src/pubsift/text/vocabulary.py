@@ -16,7 +16,7 @@ UNKNOWN = 0
 _SPREAD = 0.3  # the standard deviation of all vectors, which the networks' noise is set against
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Document:
     """A paper's word ids, and the number of them in each sentence. The title is sentence 0."""
 

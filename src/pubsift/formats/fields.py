@@ -90,7 +90,7 @@ class RecordMaker:
                 known[field] = extra.pop(name)
 
         def text(field: str) -> str:
-            value = whole(known.get(field))
+            value = whole(known[field]) if field in known else ""
             return "" if is_blank(value) else value
 
         def parsed(field: str, parse: Callable[[str], T | None]) -> T | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import Enum
 
+from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from pubsift.formats.duplicates.citation import Citation
@@ -44,13 +45,12 @@ def compare(a: Citation, b: Citation) -> Verdict | None:
     shorter, longer = sorted((a.title, b.title), key=len)
     contained = len(shorter) >= 15 and shorter in longer
     same_doi = bool(a.doi) and a.doi == b.doi
-    same_place = bool(a.first_page) and (a.first_page, a.volume) == (b.first_page, b.volume)
-    if likeness < _LIKE_TITLE and not (same_doi or contained or same_place):
-        return None
-    signs = _signs(a, b)
-    if signs["authors"] is False and likeness < _LIKE_TITLE and not same_doi:
-        return None
+    if likeness < _LIKE_TITLE and not (same_doi or contained):
+        same_place = a.first_page and (a.first_page, a.volume) == (b.first_page, b.volume)
+        if not same_place or set(a.names[:3]).isdisjoint(b.names[:3]):
+            return None
 
+    signs = _signs(a, b)
     pair = _Pair(
         likeness=likeness,
         contained=contained,
@@ -178,13 +178,12 @@ def _same_authors(one: tuple[str, ...], other: tuple[str, ...]) -> bool | None:
         return None
 
     def among(name: str, names: tuple[str, ...]) -> bool:
-        return any(
-            name == known
-            or (
-                len(name) > 3 and (name in known or Indel.normalized_similarity(name, known) >= 0.8)
-            )
-            for known in names
+        if len(name) <= 3:
+            return name in names
+        alike = process.extractOne(
+            name, names, scorer=Indel.normalized_similarity, score_cutoff=0.8
         )
+        return bool(alike) or name in " ".join(names)
 
     if among(one[0], other[:3]) or among(other[0], one[:3]):
         return True

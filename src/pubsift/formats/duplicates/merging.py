@@ -73,9 +73,9 @@ def merge_duplicates(records: Sequence[Record], files: Sequence[str]) -> Merged:
     for a, b in _pairs(citations):
         if groups.of[a] == groups.of[b] or (a, b) in compared:
             continue
+        compared.add((a, b))
         if not (verdict := compare(citations[a], citations[b])):
             continue
-        compared.add((a, b))
         by_pmid = citations[a].pmid and citations[a].pmid == citations[b].pmid
         if verdict.kind is Kind.SAME and not by_pmid and (hindrance := groups.hindrance(a, b)):
             verdict = Verdict(

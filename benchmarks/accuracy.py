@@ -8,7 +8,7 @@ from runs import Run, on_test_set, print_table, spread
 
 import pubsift
 
-SEEDS = {"linear": [0], "hrnn": [0, 1, 2], "capsule": [0], "auto": [0]}
+SEEDS = {"linear": [0], "hrnn": [0, 1, 2], "auto": [0]}
 MEASURES = {"ap": "AP", "f1": "F1", "recall": "recall at 0.95", "skipped": "skipped at 0.95"}
 
 

@@ -1,12 +1,15 @@
-"""Rebuilds shipped weights: python benchmarks/rebuild.py vectors ppi-mutation ppi"""
+"""Rebuilds shipped weights: python benchmarks/rebuild.py vectors genes ppi-mutation ppi"""
 
 import argparse
 from dataclasses import replace
+from functools import partial
 
 from corpora import BACKGROUND, CORPORA, ROOT, TRAIN, outside_test_sets, with_abstracts
+from entities import gene_sentences
 
 import pubsift
 from pubsift.api.model import Model
+from pubsift.entities.genes import TAGGER, train_tagger
 
 DATA = ROOT / "src" / "pubsift" / "data"
 MODELS = {"ppi-mutation": "PM", "ppi": "ACT"}
@@ -28,6 +31,10 @@ def build_vectors() -> None:
     print(f"{words:,} words")
 
 
+def build_genes() -> None:
+    TAGGER.write_bytes(train_tagger(gene_sentences("train")))
+
+
 def build_model(name: str) -> None:
     model = pubsift.train(
         outside_test_sets(pubsift.read(TRAIN[MODELS[name]])),
@@ -44,6 +51,6 @@ def build_model(name: str) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["vectors", *MODELS])
+    parser.add_argument("parts", nargs="+", choices=["vectors", "genes", *MODELS])
     for part in parser.parse_args().parts:
-        build_vectors() if part == "vectors" else build_model(part)
+        {"vectors": build_vectors, "genes": build_genes}.get(part, partial(build_model, part))()

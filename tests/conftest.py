@@ -9,6 +9,8 @@ from server import Server
 
 import pubsift
 
+SERVICES = ("EUTILS", "EUROPEPMC", "GITHUB", "PUBTATOR")
+
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -18,7 +20,7 @@ def no_real_services(monkeypatch, tmp_path_factory):
     """Points every client at a port of our own on loopback, where nothing listens."""
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
-        for name in ("EUTILS", "EUROPEPMC", "GITHUB"):
+        for name in SERVICES:
             monkeypatch.setenv(
                 f"PUBSIFT_{name}_URL", f"http://127.0.0.1:{reserved.getsockname()[1]}"
             )
@@ -35,8 +37,9 @@ def server(monkeypatch):
     monkeypatch.setattr("pubsift.sources.service.FIRST_WAIT", 0.01)
     monkeypatch.setattr("pubsift.sources.pubmed.INTERVALS", (0, 0))
     monkeypatch.setattr("pubsift.sources.europepmc.INTERVAL", 0)
+    monkeypatch.setattr("pubsift.sources.pubtator.INTERVAL", 0)
     with Server() as running:
-        for name in ("EUTILS", "EUROPEPMC", "GITHUB"):
+        for name in SERVICES:
             monkeypatch.setenv(f"PUBSIFT_{name}_URL", running.address)
         yield running
 
@@ -61,6 +64,29 @@ def tiny_vectors(tmp_path_factory):
     path = tmp_path_factory.mktemp("vectors") / "tiny.txt"
     path.write_text("\n".join([f"{len(words)} 16", *lines]))
     return path
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of a very small BERT whose only knowledge is that of `tiny_vectors`."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = sorted({*FILLER, *TELLING[0], *TELLING[1]})
+    entries = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", *words]
+    folder = tmp_path_factory.mktemp("encoder")
+    BertTokenizer({entry: place for place, entry in enumerate(entries)}).save_pretrained(folder)
+    shape = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(entries), num_hidden_layers=1, max_position_embeddings=64, **shape
+    )
+    bert = BertModel(config)
+    vectors = bert.get_input_embeddings().weight.data.normal_()
+    for label, topic in TELLING.items():
+        vectors[[entries.index(word) for word in topic], 8 * label : 8 * label + 8] += 2
+    bert.save_pretrained(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from pubsift.models.attention import SelfAttention
-from pubsift.models.convolutional import Convolutions, Pooling
+from pubsift.models.filters import Convolutions, Pooling
 from pubsift.models.layers import BiLSTM, Ragged
 from pubsift.models.routing import route, squash
 

@@ -17,6 +17,8 @@ KINDS = [(name, preset) for name in MODELS for preset in model_class(name).prese
 KINDS += [
     ("hrnn", "default", change) for change in ("title_shortcut=no", "attention=no", "cell=lstm")
 ]
+KINDS += [(name, "default", "entities=yes") for name in ("linear", "hrnn")]
+KINDS += [(name, "default", "characters=yes") for name in ("hrnn", "capsule")]
 ODD = [
     ("", ""),
     ("A title alone", ""),
@@ -39,19 +41,23 @@ def examples(vocabulary, size, seed):
     return Examples(documents, np.array([paper.label == 1 for paper in papers]))
 
 
-def fit(kind, vocabulary, seed=0, size=50, epochs=6):
+def fit(kind, vocabulary, encoder, seed=0, size=50, epochs=6):
     architecture = model_class(kind[0])
     settings = changed(architecture.presets[kind[1]], dict(c.split("=") for c in kind[2:]), "")
     if architecture.is_network:
         settings = replace(settings, epochs=epochs)
+    if hasattr(settings, "encoder"):
+        settings = replace(settings, encoder=str(encoder))
+    if kind[0] == "transformer":  # the tiny one has everything to learn
+        settings = replace(settings, learning_rate=0.005)
     model = architecture(settings, vocabulary)
     model.fit(examples(vocabulary, size, 0), examples(vocabulary, 15, 1), seed, Progress())
     return model
 
 
 @pytest.fixture(scope="module", params=KINDS, ids="-".join)
-def fitted(request, vocabulary):
-    return fit(request.param, vocabulary)
+def fitted(request, vocabulary, tiny_encoder):
+    return fit(request.param, vocabulary, tiny_encoder)
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +84,17 @@ def test_its_arrays_restore_its_scores_exactly(fitted, documents):
     np.testing.assert_array_equal(copy.score(documents), fitted.score(documents))
 
 
+def test_a_model_that_starts_from_it_keeps_what_it_knew(fitted, vocabulary):
+    settings = fitted.settings
+    if fitted.is_network:
+        settings = replace(settings, epochs=1, learning_rate=1e-4)
+    model, unseen = type(fitted)(settings, vocabulary), examples(vocabulary, 40, 2)
+    model.source, before = fitted, fitted.score(unseen.documents)
+    model.fit(examples(vocabulary, 1, 3), None, 0, Progress())
+    assert roc_auc(unseen.labels, model.score(unseen.documents)) > 0.9
+    np.testing.assert_array_equal(fitted.score(unseen.documents), before)
+
+
 def test_evidence_has_the_score_and_a_weight_for_each_word_and_sentence(fitted, documents):
     for batch in (documents, *([document] for document in documents[-len(ODD) :])):
         words, sentences = fitted.weigh_words(batch), fitted.weigh_sentences(batch)
@@ -100,7 +117,8 @@ def test_evidence_points_at_the_telling_words(fitted, vocabulary):
 
 
 @pytest.mark.parametrize("kind", KINDS, ids="-".join)
-def test_the_seed_decides_the_model(kind, vocabulary, documents):
-    first, again, other = (fit(kind, vocabulary, s, 8, 1).score(documents) for s in (3, 3, 4))
+def test_the_seed_decides_the_model(kind, vocabulary, tiny_encoder, documents):
+    models = (fit(kind, vocabulary, tiny_encoder, seed, 8, 1) for seed in (3, 3, 4))
+    first, again, other = (model.score(documents) for model in models)
     np.testing.assert_array_equal(first, again)
     assert (first != other).any() == model_class(kind[0]).is_network

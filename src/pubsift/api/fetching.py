@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 
 from pubsift.errors import InputError, ServiceError, UsageError
+from pubsift.formats.annotations import FIELD
 from pubsift.progress import Progress
 from pubsift.record import Record
-from pubsift.sources import europepmc, pubmed, searching
+from pubsift.sources import europepmc, pubmed, pubtator, searching
 from pubsift.sources.cache import DAY
 from pubsift.wording import count, some
 
@@ -84,6 +85,24 @@ def with_text(records: Iterable[Record], name: str, progress: Progress) -> Itera
             fetched = found.get(record.pmid or "") if record.is_bare_pmid else None
             yield _filled(record, fetched) if fetched else record
     _report_missing(missing)
+
+
+def with_annotations(records: Iterable[Record], progress: Progress) -> Iterator[Record]:
+    """Add PubTator's annotations to the records that have a PMID and none yet."""
+    records, done, without = iter(records), 0, 0
+    with pubtator.connect() as client:
+        while chunk := list(itertools.islice(records, 500)):
+            progress(0.0, f"asking PubTator, {done:,} papers so far")
+            found = client.annotations([r.pmid for r in chunk if r.pmid and FIELD not in r.extra])
+            done += len(chunk)
+            for record in chunk:
+                lines = record.extra.get(FIELD, found.get(record.pmid or ""))
+                without += lines is None
+                yield replace(record, extra=record.extra | {FIELD: lines}) if lines else record
+    if without:
+        log.warning(
+            "No annotations for %s, with no PMID or unknown to PubTator.", count(without, "paper")
+        )
 
 
 def background_sample(

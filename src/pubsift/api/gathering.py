@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from pubsift.api.fetching import Fetch
+from pubsift.api.fetching import Fetch, with_annotations
 from pubsift.api.papers import Input, Papers, PathLike, as_path
 from pubsift.errors import InputError, OutputError, UsageError
 from pubsift.formats import duplicates
@@ -40,6 +40,7 @@ def convert(
     report: PathLike | None = None,
     format: str | None = None,
     fetch: bool = True,
+    pubtator: bool = False,
     progress: Listener | None = None,
 ) -> Written:
     """Write papers in another format. With `dedupe`, merge duplicates and write a report."""
@@ -54,14 +55,13 @@ def convert(
         check_writable(output, papers.paths)
     fetch = fetch and (dedupe or format != "pmids")
     if not dedupe:
-        return Written(
-            write_path(papers.records("checked", Progress(progress), fetch), path, format)
-        )
+        stream = papers.records("checked", Progress(progress), fetch)
+        return Written(write_path(_annotated(stream, pubtator, progress), path, format))
 
     files: list[str] = []
     records = list(papers.records("checked", Progress(progress), fetch, files))
     result = duplicates.merge_duplicates(records, files)
-    write_path(result.records, path, format)
+    write_path(_annotated(result.records, pubtator, progress), path, format)
     if report:
         duplicates.write_report(result.findings, report)
     merged, doubtful = len(records) - len(result.records), result.doubtful
@@ -75,6 +75,7 @@ def fetch(
     source: str = "pubmed",
     limit: int | None = None,
     refresh: bool = False,
+    pubtator: bool = False,
     progress: Listener | None = None,
 ) -> list[Record]:
     """Fetch a query's papers, or those of a list of PMIDs."""
@@ -83,7 +84,8 @@ def fetch(
         wanted = None if listed is None else list(filter(None, map(parse_pmid, listed)))
     except ValueError as cause:
         raise UsageError(f"One of the PMIDs can't be read: {cause}.") from None
-    return list(Fetch(query, wanted, source, limit, refresh, Progress(progress)))
+    job = Fetch(query, wanted, source, limit, refresh, Progress(progress))
+    return list(_annotated(job, pubtator, progress))
 
 
 def fetch_to_file(
@@ -94,6 +96,7 @@ def fetch_to_file(
     source: str,
     limit: int | None,
     refresh: bool,
+    pubtator: bool,
     format: str | None,
     progress: Listener,
 ) -> Written:
@@ -115,7 +118,7 @@ def fetch_to_file(
         record.label = labels.get(record.pmid or "")
         return record
 
-    written = write_path(map(labelled, job), path, format)
+    written = write_path(_annotated(map(labelled, job), pubtator, progress), path, format)
     report = _beside(path, "missing.txt")
     if report and (job.missing or report.exists()):  # an old list would now be wrong
         write_path((Record(pmid=pmid) for pmid in job.missing), report)
@@ -154,6 +157,12 @@ def corpus(name: str, folder: PathLike, source: PathLike | None = None) -> dict[
                 count(bare, "paper"),
             )
     return written
+
+
+def _annotated(
+    records: Iterable[Record], wanted: bool, progress: Listener | None
+) -> Iterable[Record]:
+    return with_annotations(records, Progress(progress)) if wanted else records
 
 
 def _beside(path: Path, ending: str) -> Path | None:

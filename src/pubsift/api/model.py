@@ -1,13 +1,15 @@
 """A trained model as users hold it: load, rank, explain, evaluate and save."""
 
-from collections.abc import Iterable
+import os
+import re
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path
-from pubsift.errors import ModelError
+from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path, text_of
+from pubsift.errors import InputError, ModelError
 from pubsift.formats.output import check_writable, replacing
 from pubsift.progress import Listener, Progress
 from pubsift.triage import evaluation, modelfile, ranking
@@ -15,10 +17,13 @@ from pubsift.triage.cutoff import CutOff, check_share, probabilities
 from pubsift.triage.dataset import judged_papers
 from pubsift.triage.metrics import Scores
 from pubsift.triage.model import Triage
+from pubsift.triage.rules import Rule, parse_rules
 from pubsift.triage.summary import describe_model
 
 DATA = Path(__file__).parents[1] / "data"
 READY_MADE = ("ppi-mutation", "ppi")
+
+Rules = PathLike | Sequence[str]  # a file, or its lines
 
 
 class Model:
@@ -60,15 +65,16 @@ class Model:
         recall: float | None = 0.95,
         prevalence: float | None = None,
         keep_unsure: bool = False,
+        rules: Rules | None = None,
         progress: Listener | None = None,
     ) -> ranking.Ranking:
         """Order papers best first, and mark each to keep or skip.
 
         `recall=None` cuts at the best held-out F1 instead.
         """
-        cut = self._cut(recall, prevalence)
-        records = list(Input.of(papers).records("unused", Progress(progress)))
-        return ranking.rank(self._triage, records, cut, prevalence, keep_unsure, Progress(progress))
+        cut, parsed, whole = self._cut(recall, prevalence), _read_rules(rules), Progress(progress)
+        records = list(Input.of(papers).records("unused", whole))
+        return ranking.rank(self._triage, records, cut, prevalence, keep_unsure, parsed, whole)
 
     def explain(
         self,
@@ -80,6 +86,7 @@ class Model:
         recall: float | None = 0.95,
         prevalence: float | None = None,
         keep_unsure: bool = False,
+        rules: Rules | None = None,
         progress: Listener | None = None,
     ) -> ranking.Ranking:
         """Rank papers, and write a page of the best `top` with their words and sentences shaded."""
@@ -87,12 +94,13 @@ class Model:
 
         papers = Input.of(papers)
         first, rest = Progress(progress).split([("", 1), ("weighing the words", 3)])
-        check_writable(as_path(path), papers.paths)
+        check_writable(as_path(path), [*papers.paths, *_file_of(rules)])
         ranked = self.rank(
             papers,
             recall=recall,
             prevalence=prevalence,
             keep_unsure=keep_unsure,
+            rules=rules,
             progress=first.listener,
         )
         write_page(explanation_page(self._triage, self._name, ranked, top, attention, rest), path)
@@ -130,16 +138,15 @@ def evaluate(
     recall: float | None = None,
     prevalence: float | None = None,
     keep_unsure: bool = False,
+    rules: Rules | None = None,
     report: PathLike | None = None,
     progress: Listener | None = None,
 ) -> evaluation.Evaluation:
     """Measure a model on judged papers, cut at the best held-out F1 unless `recall` is given."""
     judged = Judgements(papers, relevant, irrelevant)
     if report is not None:
-        model_file = [] if isinstance(model, Model) else [as_path(model)]
-        check_writable(as_path(report), [*judged.paths, *model_file])
-    if not isinstance(model, Model):
-        model = load(model)
+        check_writable(as_path(report), [*judged.paths, *_file_of(model), *_file_of(rules)])
+    model, parsed = as_model(model), _read_rules(rules)
     cut = model._cut(recall, prevalence)
     result = evaluation.evaluate(
         model._triage,
@@ -147,6 +154,7 @@ def evaluate(
         cut,
         prevalence,
         keep_unsure,
+        parsed,
         judged.name,
         Progress(progress),
     )
@@ -156,6 +164,25 @@ def evaluate(
         sources = [path.name for path in judged.paths]
         write_page(evaluation_page(result, model._triage, model._name, sources), report)
     return result
+
+
+def as_model(model: Model | PathLike) -> Model:
+    return model if isinstance(model, Model) else load(model)
+
+
+def _file_of(given: object) -> list[Path]:
+    return [as_path(given)] if isinstance(given, str | os.PathLike) else []
+
+
+def _read_rules(rules: Rules | None) -> list[Rule]:
+    if not isinstance(rules, str | os.PathLike):
+        return parse_rules(rules, "the given rules") if rules else []
+    try:
+        return parse_rules(re.split(r"\r\n?|\n", text_of(rules)), str(rules))
+    except OSError as error:
+        raise InputError(
+            f"{rules}: can't read the rules: {error.strerror or error}. Check the path."
+        ) from None
 
 
 def write_page(parts: Iterable[str], path: PathLike) -> None:

@@ -10,6 +10,8 @@ from typing import Any, Literal, overload
 
 from pubsift.errors import UsageError
 from pubsift.formats.columns import LabelUse, ReadOptions
+from pubsift.formats.containers import Source
+from pubsift.formats.decoding import Text
 from pubsift.formats.fields import RecordMaker
 from pubsift.formats.reading import read_path
 from pubsift.formats.writing import write_path
@@ -119,6 +121,12 @@ class Judgements:
 
 def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on "~notes.csv")
+
+
+def text_of(path: PathLike) -> str:
+    """Read a small file of settings or rules, in any encoding."""
+    with as_path(path).open("rb") as file:
+        return "".join(Text(Source(str(path), file)).blocks())
 
 
 @overload

@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pubsift.api.model import Model
-from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path
+from pubsift.api.model import Model, as_model
+from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path, text_of
 from pubsift.errors import InputError, UsageError
-from pubsift.formats.containers import Source
-from pubsift.formats.decoding import Text
 from pubsift.formats.output import check_writable, replacing
 from pubsift.progress import Listener, Progress
 from pubsift.text import vectors as word_vectors
+from pubsift.text.new_words import with_new_words
 from pubsift.text.vocabulary import Vocabulary, count_papers_with_word
 from pubsift.triage.dataset import (
     TrainingSet,
@@ -21,7 +20,7 @@ from pubsift.triage.dataset import (
     judged_papers,
     training_set,
 )
-from pubsift.triage.fit import fit
+from pubsift.triage.fit import Help, fit
 from pubsift.triage.plan import Recipe
 
 
@@ -39,15 +38,43 @@ def train(
     settings: Mapping[str, Any] | PathLike | None = None,
     networks: int | None = None,
     vectors: PathLike | None = None,
+    encoder: PathLike | None = None,
+    start_from: Model | PathLike | None = None,
+    unlabelled: Papers | None = None,
+    self_train: bool = False,
+    teacher: Model | PathLike | None = None,
     ranked_order: bool = False,
     seed: int = 0,
     progress: Listener | None = None,
 ) -> Model:
-    """Learn from judged papers. `docs/training.md` explains the options."""
-    recipe = recipe_with(settings, model, preset, effort=effort, seed=seed, networks=networks)
+    """Learn from judged papers. `docs/training.md` and `docs/few-labels.md` explain the options."""
+    recipe = recipe_with(
+        settings,
+        model,
+        preset,
+        effort=effort,
+        seed=seed,
+        networks=networks,
+        encoder=None if encoder is None else str(encoder),
+    )
+    if (teacher is not None or self_train) and not Input.of(unlabelled).items:
+        raise UsageError("--teacher and --self-train need papers to label. Give --unlabelled.")
+    if teacher is not None and self_train:
+        raise UsageError("--teacher and --self-train each label the same papers. Give one of them.")
+    if start_from is not None and vectors is not None:
+        raise UsageError("The model to start from brings its own vectors. Leave out --vectors.")
+    source, guide = (None if m is None else as_model(m)._triage for m in (start_from, teacher))
     judged, whole = Judgements(papers, relevant, irrelevant), Progress(progress)
     material = Material.gather(
-        judged, background, background_query, background_size, vectors, seed, whole
+        judged,
+        background,
+        vectors,
+        seed,
+        whole,
+        query=background_query,
+        size=background_size,
+        unlabelled=unlabelled,
+        help=Help(source, guide, self_train),
     )
     return material.fit(recipe, whole, ranked_order)
 
@@ -58,6 +85,7 @@ class Material:
 
     papers: TrainingSet
     vocabulary: Vocabulary
+    help: Help
     sources: list[str]
     in_ranked_order: bool
 
@@ -66,27 +94,43 @@ class Material:
         cls,
         judged: Judgements,
         background: Papers | None,
-        query: str | None,
-        size: int | None,
         vectors: PathLike | None,
         seed: int,
         progress: Progress,
+        *,
+        query: str | None = None,
+        size: int | None = None,
+        unlabelled: Papers | None = None,
+        help: Help | None = None,
     ) -> "Material":
-        records, random_papers = judged.records(progress), Input.of(background)
+        records, help = judged.records(progress), help or Help()
         usable = judged_papers(records, judged.name)
+        random_papers, pile = Input.of(background), Input.of(unlabelled)
         easy = list(random_papers.records("unused", progress))
         if query:
             from pubsift.api.fetching import background_sample
 
             easy += background_sample(query, usable, size, seed, progress)
-        papers = training_set(usable, easy, seed, judged.name)
+        unjudged = [record for record in pile.records("unused", progress) if record.has_text]
+        papers = training_set(usable, easy, seed, judged.name, unjudged)
+        if (help.teacher or help.self_train) and not papers.unlabelled:
+            raise InputError(
+                f"{pile.name}: no paper is left to label, since each is judged, is background or "
+                "has no text. Give --unlabelled other papers."
+            )
+
         progress(0.0, "reading the words")
-        counts = count_papers_with_word(f"{r.title} {r.abstract}" for r in papers.records)
+        texts = [f"{r.title} {r.abstract}" for r in (*papers.records, *papers.unlabelled)]
+        counts = count_papers_with_word(texts)
         path = word_vectors.DEFAULT_VECTORS if vectors is None else as_path(vectors)
+        known = help.source.vocabulary if help.source else word_vectors.read_vectors(path, counts)
+        if help.source or unjudged:
+            known = with_new_words(known, texts, counts)
         return cls(
             papers,
-            word_vectors.read_vectors(path, counts).extended(counts),
-            [source.name for source in [*judged.paths, *random_papers.paths]],
+            known.extended(counts),
+            help,
+            [source.name for source in [*judged.paths, *random_papers.paths, *pile.paths]],
             gathered_in_ranked_order(records),
         )
 
@@ -97,6 +141,7 @@ class Material:
                 self.papers,
                 self.vocabulary,
                 recipe,
+                self.help,
                 progress,
                 sources=self.sources,
                 ranked_order=ranked_order,
@@ -122,8 +167,7 @@ def read_settings(path: PathLike | None) -> dict[str, Any]:
     if path is None:
         return {}
     try:
-        with as_path(path).open("rb") as file:
-            text = "".join(Text(Source(str(path), file)).blocks())
+        text = text_of(path)
         return dict(json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text))
     except (OSError, ValueError, RecursionError) as error:
         cause = getattr(error, "strerror", None) or error

@@ -14,7 +14,7 @@ from pubsift.formats.output import check_writable
 from pubsift.models import MODELS
 from pubsift.progress import Listener, Progress
 from pubsift.reports.tuning import tuning_page
-from pubsift.triage.fit import Trainer
+from pubsift.triage.trainer import Trainer
 from pubsift.triage.tuning import Search, search
 
 
@@ -62,7 +62,7 @@ def tune(
             check_writable(other, judged.paths)
 
     searching, training = Progress(progress).split([("", trials), ("the best settings", 1)])
-    material = Material.gather(judged, background, None, None, vectors, seed, Progress(progress))
+    material = Material.gather(judged, background, vectors, seed, Progress(progress))
     # The search has folds of its own. On the final model's, its luck would flatter the cut-off.
     trainer = Trainer(material.papers.dealt_again(), material.vocabulary, seed)
     result = search(trainer, recipe, trials, files[3] if files else None, searching)

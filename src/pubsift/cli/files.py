@@ -16,6 +16,9 @@ Output = Annotated[
         "--output", "-o", metavar="OUT", readable=False, help=f"{shared.OUTPUT_HELP} - is a pipe."
     ),
 ]
+PubTator = Annotated[
+    bool, Option("--pubtator", help="Add PubTator's annotations of genes and variants, by PMID.")
+]
 
 
 def convert(
@@ -29,6 +32,7 @@ def convert(
         ),
     ] = None,
     no_fetch: Annotated[bool, Option("--no-fetch", help="Leave bare PMIDs as they are.")] = False,
+    pubtator: PubTator = False,
     format: shared.Format = None,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
@@ -44,6 +48,7 @@ def convert(
             report=report,
             format=format,
             fetch=not no_fetch,
+            pubtator=pubtator,
             progress=progress,
         )
     if dedupe:
@@ -69,6 +74,7 @@ def fetch(
     ] = "pubmed",
     limit: Annotated[int | None, Option(metavar="N", help="Fetch only the first N.")] = None,
     refresh: Annotated[bool, Option("--refresh", help="Ask again for what is cached.")] = False,
+    pubtator: PubTator = False,
     format: shared.Format = None,
 ) -> None:
     """Fetch papers from PubMed or Europe PMC."""
@@ -82,6 +88,7 @@ def fetch(
             source=source,
             limit=limit,
             refresh=refresh,
+            pubtator=pubtator,
             format=format,
             progress=progress,
         )

@@ -19,7 +19,11 @@ Background = Annotated[
     Option(metavar="FILE", readable=False, help="Random papers, taken as easy negatives."),
 ]
 Preset = Annotated[
-    str, Option(metavar="NAME", help="A network's settings: default, or paper as published.")
+    str,
+    Option(
+        metavar="NAME",
+        help="A network's settings: default; paper, as published; small, for transformer.",
+    ),
 ]
 Changes = Annotated[
     list[str] | None,
@@ -60,6 +64,26 @@ def train(
     settings: SettingsFile = None,
     networks: Networks = None,
     vectors: Vectors = None,
+    encoder: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A Hugging Face encoder, by its name or its folder."),
+    ] = None,
+    start_from: Annotated[
+        str | None, Option(metavar="MODEL", help="Adapt this model, such as ppi, to the labels.")
+    ] = None,
+    unlabelled: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE", readable=False, help="Unjudged papers to learn from. May be repeated."
+        ),
+    ] = None,
+    self_train: Annotated[
+        bool, Option("--self-train", help="Train again, with the surest unlabelled papers added.")
+    ] = False,
+    teacher: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Learn this model's scores of the unlabelled papers."),
+    ] = None,
     ranked_order: Annotated[
         bool, Option("--ranked-order", help="The papers were judged best first, not at random.")
     ] = False,
@@ -72,8 +96,9 @@ def train(
     """Train a model on judged papers."""
     from pubsift.formats.output import check_writable
 
-    inputs = (labelled, relevant, irrelevant, background, [vectors, settings])
-    check_writable(output, [path for paths in inputs for path in paths or [] if path])
+    inputs = (labelled, relevant, irrelevant, background, unlabelled, [vectors, settings])
+    models = [Path(name) for name in (start_from, teacher) if name]
+    check_writable(output, [path for paths in (*inputs, models) for path in paths or [] if path])
     files = shared.reading(title_column, abstract_column, label_column, encoding)
     with working() as progress:
         trained = pubsift.train(
@@ -89,6 +114,11 @@ def train(
             settings=_settings(settings, changes),
             networks=networks,
             vectors=vectors,
+            encoder=encoder,
+            start_from=start_from,
+            unlabelled=files(unlabelled),
+            self_train=self_train,
+            teacher=teacher,
             ranked_order=ranked_order,
             seed=seed,
             progress=progress,

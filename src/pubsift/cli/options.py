@@ -48,6 +48,10 @@ Prevalence = Annotated[
 KeepUnsure = Annotated[
     bool, Option("--keep-unsure", help="Keep all papers with no abstract, or not in English.")
 ]
+Rules = Annotated[
+    Path | None,
+    Option(metavar="FILE", readable=False, help="Rules that keep, skip or boost papers."),
+]
 Seed = Annotated[int, Option(metavar="N", help="The same input and seed give the same result.")]
 TitleColumn = Annotated[str | None, Option(metavar="NAME", help="The column of titles.")]
 AbstractColumn = Annotated[str | None, Option(metavar="NAME", help="The column of abstracts.")]

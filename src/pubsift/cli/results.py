@@ -38,6 +38,7 @@ def rank(
     kept_only: Annotated[bool, Option("--kept-only", help="Leave out the skipped papers.")] = False,
     prevalence: shared.Prevalence = None,
     keep_unsure: shared.KeepUnsure = False,
+    rules: shared.Rules = None,
     format: shared.Format = None,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
@@ -53,13 +54,14 @@ def rank(
     as_table = not output and not format and sys.stdout.isatty()
     output = output or STANDARD_STREAM
     format = format_for(output, format or ("csv" if output == STANDARD_STREAM else None))
-    check_writable(output, [*inputs, Path(model)])
+    check_writable(output, [*inputs, Path(model), *filter(None, [rules])])
     with working() as progress:
         ranking = pubsift.load(model).rank(
             shared.reading(title_column, abstract_column, label_column, encoding)(inputs),
             recall=_recall(recall, best_f1),
             prevalence=prevalence,
             keep_unsure=keep_unsure,
+            rules=rules,
             progress=progress,
         )
     wanted = ranking.kept if kept_only else ranking.records
@@ -91,6 +93,7 @@ def explain(
     ] = 25,
     prevalence: shared.Prevalence = None,
     keep_unsure: shared.KeepUnsure = False,
+    rules: shared.Rules = None,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
     label_column: shared.LabelColumn = None,
@@ -109,6 +112,7 @@ def explain(
             recall=_recall(recall, best_f1),
             prevalence=prevalence,
             keep_unsure=keep_unsure,
+            rules=rules,
             progress=progress,
         )
     note(f"{ranking.summary}\nWrote {output}, with the best {min(top, len(ranking)):,}.")
@@ -128,6 +132,7 @@ def evaluate(
     ] = None,
     prevalence: shared.Prevalence = None,
     keep_unsure: shared.KeepUnsure = False,
+    rules: shared.Rules = None,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
     label_column: shared.LabelColumn = None,
@@ -144,6 +149,7 @@ def evaluate(
             recall=recall,
             prevalence=prevalence,
             keep_unsure=keep_unsure,
+            rules=rules,
             report=report,
             progress=progress,
         )

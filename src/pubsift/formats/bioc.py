@@ -8,6 +8,7 @@ from typing import IO, Any
 from lxml import etree
 
 from pubsift.errors import InputError
+from pubsift.formats.annotations import FIELD
 from pubsift.formats.decoding import Text
 from pubsift.formats.fields import RecordMaker, named_values
 from pubsift.formats.values import as_text, clean
@@ -34,7 +35,10 @@ def read_xml(text: Text, maker: RecordMaker) -> Iterator[Record]:
             for passage in document.iterfind("passage")
         ]
         name, line = text_of(document.find("id")), document.sourceline or 0
-        yield _record(name, _infons(document), passages, line, maker)
+        infons = _infons(document)
+        if marks := list(map(_xml_annotation, document.iterfind("passage//annotation"))):
+            infons.setdefault(FIELD, marks)
+        yield _record(name, infons, passages, line, maker)
 
 
 def is_document(values: dict[str, Any]) -> bool:
@@ -51,11 +55,19 @@ def from_json(document: dict[str, Any], line: int, maker: RecordMaker) -> Record
             for passage in document.get("passages") or []
         ]
         infons = dict(document.get("infons") or {})
+        marks = [
+            _annotation((mark.get("locations") or [{}])[0], mark.get("text"), mark.get("infons"))
+            for passage in document.get("passages") or []
+            for part in (passage, *(passage.get("sentences") or []))
+            for mark in part.get("annotations") or []
+        ]
     except (AttributeError, TypeError, ValueError, KeyError):
         raise InputError(
             f"{maker.name}:{line}: this BioC document's passages or infons are not objects. "
             "Export the file again."
         ) from None
+    if marks:
+        infons.setdefault(FIELD, marks)
     if document.get("pmid"):  # as PubTator gives it
         infons.setdefault("pmid", document["pmid"])
     return _record(clean(document.get("id")), infons, passages, line, maker)
@@ -63,6 +75,23 @@ def from_json(document: dict[str, Any], line: int, maker: RecordMaker) -> Record
 
 def _infons(element: Element) -> Infons:
     return {infon.get("key", ""): text_of(infon) for infon in element.iterfind("infon")}
+
+
+def _xml_annotation(element: Element) -> str:
+    place = next((dict(location.attrib) for location in element.iterfind("location")), {})
+    return _annotation(place, text_of(element.find("text")), _infons(element))
+
+
+def _annotation(place: dict[str, Any], text: Any, infons: Infons | None) -> str:
+    """Give it as a line of PubTator's own format."""
+    start, length = (clean(place.get(key))[:12] for key in ("offset", "length"))
+    span = (
+        (int(start), int(start) + int(length))
+        if start.isdecimal() and length.isdecimal()
+        else (0, 0)
+    )
+    kind, name = ((infons or {}).get(key) for key in ("type", "identifier"))
+    return "\t".join(map(clean, (*span, text, kind, name))).rstrip()
 
 
 def _record(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from pubsift.formats.annotations import FIELD
 from pubsift.formats.decoding import Text
 from pubsift.formats.fields import RecordMaker
 from pubsift.record import Record
@@ -22,7 +23,7 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
             name, field = found[1], "title" if found[2] in "tT" else "abstract"
             if name != known.get("id") or field in known:
                 if known:
-                    yield maker.make(known, {"pubtator": annotations}, start)
+                    yield maker.make(known, {FIELD: annotations}, start)
                 known = {"id": name, "pmid": name if name.isdecimal() else None}
                 annotations, start = [], number
             known[field] = [found[3]]
@@ -33,4 +34,4 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
         elif line.strip():
             maker.doubt("stray", number, "left out a line that belongs to no record.")
     if known:
-        yield maker.make(known, {"pubtator": annotations}, start)
+        yield maker.make(known, {FIELD: annotations}, start)

@@ -15,6 +15,9 @@ MODELS = {
     "cnn-capsule": "pubsift.models.baselines:CNNCapsule",
     "attention-cnn": "pubsift.models.baselines:AttentionCNN",
     "hierarchical-cnn": "pubsift.models.baselines:HierarchicalCNN",
+    "character": "pubsift.models.character:Character",
+    "embedding": "pubsift.models.embedding:Embedding",
+    "transformer": "pubsift.models.transformer:Transformer",
 }
 
 

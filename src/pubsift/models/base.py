@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,12 +22,25 @@ SettingsT = TypeVar("SettingsT")
 class Examples:
     documents: Sequence[Document]
     labels: NDArray[np.bool_]
+    soft: Floats | None = None  # the chance that each is relevant, where some labels are guesses
+
+    @property
+    def targets(self) -> Floats:
+        return self.labels.astype(np.float64) if self.soft is None else self.soft
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def where(self, chosen: NDArray[np.bool_]) -> "Examples":
-        return Examples(list(compress(self.documents, chosen)), self.labels[chosen])
+        soft = None if self.soft is None else self.soft[chosen]
+        return Examples(list(compress(self.documents, chosen)), self.labels[chosen], soft)
+
+    def with_guesses(self, documents: Sequence[Document], chances: Floats) -> "Examples":
+        return Examples(
+            [*self.documents, *documents],
+            np.concatenate([self.labels, chances > 0.5]),
+            np.concatenate([self.targets, chances]),
+        )
 
 
 @dataclass(frozen=True)
@@ -57,18 +70,27 @@ class Model(ABC, Generic[SettingsT]):
     is_network: ClassVar[bool]
     cost: ClassVar[float]  # of one fit, roughly, in fits of the linear model
     space: ClassVar[Space]  # what tuning searches
+    trains_alone: ClassVar[bool] = False  # it fills all cores, or draws on global random state
 
     def __init__(self, settings: SettingsT, vocabulary: Vocabulary) -> None:
         self.settings = settings
         self.vocabulary = vocabulary
         # A network calls this with its held-out AP after each epoch. Tuning raises in it, to prune.
         self.on_epoch: Callable[[float], None] = lambda _: None
+        # What `fit` starts from: a fitted model of this class, whose word ids mean what ours do.
+        self.source: Self | None = None
+
+    def prepare(self) -> None:
+        """Get what fitting needs from outside, so that a lack shows before any training."""
+
+    def untrained(self) -> Self:
+        return type(self)(self.settings, self.vocabulary)
 
     @abstractmethod
     def fit(
         self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
     ) -> None:
-        """Learn from `examples`, afresh. `held_out` may only decide when to stop."""
+        """Learn from `examples`, afresh or from `source`. `held_out` only says when to stop."""
 
     @abstractmethod
     def score(self, documents: Sequence[Document]) -> Floats:

@@ -45,7 +45,7 @@ class Batch:
         self.word_places = offsets + np.arange(len(offsets))
         ids = np.concatenate([document.ids for document in documents])[self.word_places]
 
-        self.size = len(documents)
+        self.documents, self.size = documents, len(documents)
         self.rows = torch.as_tensor(vocabulary.vector_rows(ids), device=device).long()
         self.words = Ragged(lengths, device)  # words into sentences
         self.sentences = Ragged(np.array(counts, np.int64), device)  # sentences into abstracts

@@ -1,10 +1,10 @@
 """Which processor runs the networks, and how many at once."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from threading import Event
+from threading import Event, RLock
 from typing import TypeVar
 
 import torch
@@ -13,6 +13,8 @@ from pubsift.errors import PubsiftError
 from pubsift.progress import Progress
 
 T = TypeVar("T")
+
+_GLOBAL_RANDOM_STATE = RLock()
 
 
 def choose_device() -> torch.device:
@@ -28,6 +30,24 @@ def choose_device() -> torch.device:
     if torch.cuda.is_available():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def half_precision(device: torch.device) -> torch.dtype | None:
+    """Give the 16-bit type in which this processor multiplies faster, if it has one."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
+    abilities: Mapping[str, object] = (
+        getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
+    )
+    return torch.bfloat16 if abilities.get("avx512_bf16") or abilities.get("amx_bf16") else None
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed PyTorch's global random state, and afterwards leave the caller's as it was."""
+    with _GLOBAL_RANDOM_STATE, torch.random.fork_rng(range(torch.cuda.device_count())):
+        torch.manual_seed(seed)
+        yield
 
 
 def side_by_side(jobs: Sequence[tuple[Callable[[Progress], T], Progress]]) -> list[T]:

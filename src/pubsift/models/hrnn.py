@@ -90,7 +90,7 @@ class HRNN(Network[HRNNSettings]):
         """Take the gradient at the sentence vectors, which costs little more than scoring."""
         reader, evidence = cast(HRNNReader, self.stack.reader), []
         for part, batch in self.batches(documents):
-            sentences = reader.sentence_encoder(self.stack.vectors(batch.rows), batch.words)
+            sentences = reader.sentence_encoder(self.stack.embed(batch), batch.words)
             sizes = [len(document.lengths) for document in part]
             evidence += weigh(reader.decide, sentences, batch, batch.sentence_places, sizes)
         return evidence

@@ -5,6 +5,7 @@ B sequences, N elements in all of them, D features in, H hidden units a directio
 
 from abc import abstractmethod
 from contextvars import ContextVar
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -25,18 +26,21 @@ class Ragged:
 
     def __init__(self, lengths: NDArray[np.int64], device: torch.device) -> None:
         self.count, self.lengths = len(lengths), lengths
-        self.starts = starts = np.cumsum(lengths) - lengths
+        self.starts = np.cumsum(lengths) - lengths
+        self.owner = torch.as_tensor(np.repeat(np.arange(self.count), lengths), device=device)
+
+    @cached_property
+    def steps(self) -> tuple[list[int], Tensor, Tensor]:
+        """Each step's size, the elements in the order of the steps, and the way back from it."""
+        lengths, starts, device = self.lengths, self.starts, self.owner.device
         longest_first = np.argsort(-lengths, kind="stable")
         step, rank = np.nonzero(np.arange(lengths.max(initial=0))[:, None] < lengths[longest_first])
         sequence = longest_first[rank]
         order = starts[sequence] + np.stack([step, lengths[sequence] - 1 - step])  # [2, N]
         # Element n's forward and backward states, as rows of the two directions stacked.
         states = (np.argsort(order, axis=1) + np.array([[0], [len(step)]])).T  # [N, 2]
-
-        self.step_sizes: list[int] = np.bincount(step).tolist()
-        self.order = torch.as_tensor(order.ravel(), device=device)
-        self.states = torch.as_tensor(states.ravel(), device=device)
-        self.owner = torch.as_tensor(np.repeat(np.arange(self.count), lengths), device=device)
+        there, back = (torch.as_tensor(part.ravel(), device=device) for part in (order, states))
+        return np.bincount(step).tolist(), there, back
 
     def sum(self, x: Tensor) -> Tensor:  # [N, D] -> [B, D]
         return x.new_zeros(self.count, x.shape[1]).index_add(0, self.owner, x)
@@ -69,15 +73,16 @@ class BiRNN(nn.Module):
         N, H = len(x), self.hidden
         if N == 0:
             return x.new_zeros(0, 2 * H)
-        steps = torch.split(x.index_select(0, layout.order).view(2, N, -1), layout.step_sizes, 1)
-        state = [x.new_zeros(2, layout.step_sizes[0], H)] * self.parts
+        sizes, there, back = layout.steps
+        steps = torch.split(x.index_select(0, there).view(2, N, -1), sizes, 1)
+        state = [x.new_zeros(2, sizes[0], H)] * self.parts
         outputs = []
         for x_t in steps:  # [2, sequences still going, D]
             state = [part[:, : x_t.shape[1]] for part in state]
             Wx, Uh = torch.baddbmm(self.b_W, x_t, self.W), torch.baddbmm(self.b_U, state[0], self.U)
             state = self.cell(Wx, Uh, state)
             outputs.append(state[0])
-        return torch.cat(outputs, dim=1).view(2 * N, H).index_select(0, layout.states).view(N, -1)
+        return torch.cat(outputs, dim=1).view(2 * N, H).index_select(0, back).view(N, -1)
 
     @abstractmethod
     def cell(self, Wx: Tensor, Uh: Tensor, state: list[Tensor]) -> list[Tensor]: ...

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pubsift.entities.mentions import word_types
 from pubsift.models.base import Arrays, Evidence, Examples, Floats, Model
 from pubsift.models.settings import Range, Space, setting
 from pubsift.progress import Progress
@@ -16,6 +17,7 @@ from pubsift.text.vocabulary import UNKNOWN, Document
 # They depend on no label, so the folds of one training share them.
 _AVERAGES: "WeakKeyDictionary[Document, Floats]" = WeakKeyDictionary()
 _STATE = ("keys", "idf", "weights", "vector_weights", "offsets")
+_TYPE_IDS = 2**30  # entity types have the ids after this, which no word reaches
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class LinearSettings:
     vector_weight: float = setting(0.5, 0, 100)  # the averages' length, where the n-grams' is 1
     min_papers: int = setting(2, 1, 1000)  # that an n-gram must stand in
     max_ngrams: int = setting(100_000, 0, 10_000_000)
+    entities: bool = False  # add the n-grams in which a mention stands as its type
 
 
 class Linear(Model[LinearSettings]):
@@ -41,17 +44,15 @@ class Linear(Model[LinearSettings]):
     idf: NDArray[np.float16]
     weights: NDArray[np.float32]
     vector_weights: NDArray[np.float32]
-    offsets: NDArray[np.float64]  # the intercept, and the vector part of an average paper
+    offsets: NDArray[np.float64]  # the intercept, and each dense block's part in an average paper
 
     def fit(
         self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
     ) -> None:
-        # Imported here, since scoring needs none of them and they take a second to load.
-        from scipy import sparse
-        from sklearn.linear_model import LogisticRegression
-        from threadpoolctl import threadpool_limits
+        from scipy import sparse  # here, since scoring can do without it
 
         progress(0.0)
+        dense = self.dense_features(examples.documents, progress)
         self._choose_ngrams(examples.documents)
         rows = [self._tfidf(document)[:2] for document in examples.documents]
         ngrams = sparse.csr_matrix(
@@ -62,23 +63,31 @@ class Linear(Model[LinearSettings]):
             ),
             shape=(len(rows), len(self.keys)),
         )
-        averages = np.array([self._averages(document) for document in examples.documents])
-        centre = averages.mean(axis=0)
-        spread = np.sqrt(np.square(averages - centre).sum(axis=1).mean())
-        scale = self.settings.vector_weight / max(spread, 0.05)  # alike papers are not blown up
-        features = sparse.hstack([ngrams, sparse.csr_matrix((averages - centre) * scale)], "csr")
+        centres = [block.mean(axis=0) for block, _ in dense]
+        scales = np.concatenate([_scales(block, length) for block, length in dense])
+        centred = np.hstack([block for block, _ in dense]) - np.concatenate(centres)
+        features = sparse.hstack([ngrams, sparse.csr_matrix(centred * scales)], "csr")
 
-        progress(0.5)
-        regression = LogisticRegression(
-            C=self.settings.c, class_weight="balanced", tol=1e-6, max_iter=1000
-        )
-        with threadpool_limits(1, "blas"):  # on vectors this short, threads only get in the way
-            regression.fit(features, examples.labels)
-        weights = regression.coef_[0].astype(np.float32)
+        prior = None
+        if self.source:
+            prior = np.zeros(features.shape[1])
+            prior[np.searchsorted(self.keys, self.source.keys)] = self.source.weights
+            prior[len(self.keys) :] = self.source.vector_weights / np.maximum(scales, 1e-9)
+        weights, intercept = _regression(features, examples.targets, self.settings.c, prior)
         self.weights = weights[: len(self.keys)]
-        self.vector_weights = weights[len(self.keys) :] * np.float32(scale)
-        self.offsets = np.array([regression.intercept_[0], centre @ self.vector_weights])
+        self.vector_weights = weights[len(self.keys) :] * scales.astype(np.float32)
+        blocks = np.split(self.vector_weights, np.cumsum(list(map(len, centres)))[:-1])
+        self.offsets = np.array([intercept, *map(np.dot, centres, blocks)])
         progress(1.0)
+
+    def dense_features(
+        self, documents: Sequence[Document], progress: Progress
+    ) -> list[tuple[Floats, float]]:
+        """Give blocks of features, each with the mean length that it is scaled to."""
+        return [(np.array(list(map(self._averages, documents))), self.settings.vector_weight)]
+
+    def dense_width(self) -> int:
+        return 2 * int(self.vocabulary.codes.shape[1])
 
     def score(self, documents: Sequence[Document]) -> Floats:
         return np.array([evidence.logit for evidence in self.weigh_words(documents)])
@@ -95,30 +104,44 @@ class Linear(Model[LinearSettings]):
             setattr(self, name, arrays[name])
         if not (
             self.keys.shape == self.idf.shape == self.weights.shape
-            and self.vector_weights.shape == (2 * self.vocabulary.codes.shape[1],)
+            and self.vector_weights.shape == (self.dense_width(),)
         ):
             raise ValueError("the linear model's weights don't fit its features")
 
     def _evidence(self, document: Document) -> Evidence:
-        intercept, average = self.offsets.tolist()
+        intercept, average = self.offsets[:2].tolist()
         n = len(document.ids)
         columns, values, found, counts, which = self._tfidf(document)
-        shares = np.zeros(len(found))  # n words, then n - 1 pairs
-        shares[found] = (values * self.weights[columns] / counts)[which]
+        each = np.zeros(len(found))
+        each[found] = (values * self.weights[columns] / counts)[which]
+        shares = each.reshape(1 + self.settings.entities, -1).sum(axis=0)  # n words, n - 1 pairs
         vectors, mix = self._vectors(document)
-        averaged = (mix * (self.vector_weights.reshape(2, -1) @ vectors.T)).sum(axis=0)
+        own = self.vector_weights[: 2 * vectors.shape[1]]
+        averaged = (mix * (own.reshape(2, -1) @ vectors.T)).sum(axis=0)
         words = shares[:n] + averaged - average / max(n, 1)
         words[:-1] += shares[n:] / 2
         words[1:] += shares[n:] / 2
         return Evidence(intercept + float(words.sum()), words)
 
     def _choose_ngrams(self, documents: Sequence[Document]) -> None:
-        each = np.concatenate([np.unique(_ngrams(document)) for document in documents])
+        each = np.concatenate([np.unique(self._ngrams(document)) for document in documents])
         keys, papers = np.unique(each[each >= 0], return_counts=True)
         commonest = np.argsort(-papers, kind="stable")[: self.settings.max_ngrams]
         kept = np.sort(commonest[papers[commonest] >= self.settings.min_papers])
         self.keys = keys[kept]
         self.idf = (np.log((1 + len(documents)) / (1 + papers[kept])) + 1).astype(np.float16)
+        if self.source:  # its n-grams keep their idf, and so the meaning of their weights
+            self.keys, first = np.unique(np.append(self.source.keys, self.keys), return_index=True)
+            self.idf = np.concatenate([self.source.idf, self.idf])[first]
+
+    def _ngrams(self, document: Document) -> NDArray[np.int64]:
+        ids = document.ids.astype(np.int64)
+        plain = _words_and_pairs(ids)
+        if not self.settings.entities:
+            return plain
+        types = word_types(document).astype(np.int64)
+        masked = _words_and_pairs(np.where(types, _TYPE_IDS + types, ids))
+        return np.concatenate([plain, np.where(masked == plain, -1, masked)])
 
     def _tfidf(
         self, document: Document
@@ -128,7 +151,7 @@ class Linear(Model[LinearSettings]):
         The last three say which n-grams are known, how often each column's n-gram stands, and
         which column each known n-gram has.
         """
-        ngrams = _ngrams(document)
+        ngrams = self._ngrams(document)
         places = np.searchsorted(self.keys, ngrams)
         found = places < len(self.keys)
         found[found] = self.keys[places[found]] == ngrams[found]
@@ -156,9 +179,39 @@ class Linear(Model[LinearSettings]):
         return vectors, mix / np.maximum(np.linalg.norm(mix @ vectors, axis=1, keepdims=True), 1e-9)
 
 
-def _ngrams(document: Document) -> NDArray[np.int64]:
+def _scales(block: Floats, length: float) -> Floats:
+    spread = np.sqrt(block.var(axis=0).sum())
+    return np.full(block.shape[1], length / max(spread, 0.05))  # alike papers are not blown up
+
+
+def _regression(
+    features: Any, targets: Floats, c: float, prior: Floats | None
+) -> tuple[NDArray[np.float32], float]:
+    """Give the weights and the intercept, with the two classes weighed equally.
+
+    The score under `prior` is one more feature, so the labels decide how far it is trusted.
+    """
+    from scipy import sparse
+    from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits
+
+    if prior is not None:
+        features = sparse.hstack([features, (features @ prior)[:, None]], "csr")
+    # A paper whose label is a guess stands in both classes, each with its chance as its weight.
+    chances = np.stack([1 - targets, targets], axis=1)
+    rows, labels = np.nonzero(chances)
+    shares = (chances * len(targets) / (2 * chances.sum(axis=0)))[rows, labels]
+    regression = LogisticRegression(C=c, tol=1e-6, max_iter=1000)
+    with threadpool_limits(1, "blas"):  # on vectors this short, threads only get in the way
+        regression.fit(features[rows] if len(rows) > len(targets) else features, labels, shares)
+    weights = regression.coef_[0]
+    if prior is not None:
+        weights = weights[:-1] + weights[-1] * prior
+    return weights.astype(np.float32), float(regression.intercept_[0])
+
+
+def _words_and_pairs(ids: NDArray[np.int64]) -> NDArray[np.int64]:
     """Give a number for each word, then for each pair. It is -1 with an unknown word in it."""
-    ids = document.ids.astype(np.int64)
     known = ids != UNKNOWN
     pairs = np.where(known[:-1] & known[1:], (ids[:-1] << 32) | ids[1:], -1)
     return np.concatenate([np.where(known, ids, -1), pairs])

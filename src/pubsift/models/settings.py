@@ -42,6 +42,8 @@ def changed(settings: Any, changes: Mapping[str, Any], model: str) -> Any:
 
 
 def _checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
+    if field.type is str:
+        return str(value).strip()
     text = str(value).strip().lower()
     if field.type is bool or get_origin(field.type) is Literal:
         choices = _BOOLEANS if field.type is bool else {c: c for c in get_args(field.type)}

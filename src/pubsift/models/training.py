@@ -5,7 +5,8 @@ import logging
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -14,8 +15,7 @@ from sklearn.metrics import average_precision_score, f1_score, log_loss
 from torch import Tensor, nn
 
 from pubsift.models.base import Examples
-from pubsift.models.batch import Batch
-from pubsift.models.device import repeatable
+from pubsift.models.device import half_precision, repeatable
 from pubsift.models.layers import randomness
 from pubsift.models.settings import setting
 from pubsift.progress import Progress
@@ -23,7 +23,7 @@ from pubsift.text.vocabulary import Document
 
 log = logging.getLogger(__name__)
 
-MakeBatch = Callable[[Sequence[Document]], Batch]
+MakeBatch = Callable[[Sequence[Document]], Any]
 
 # An epoch takes at most this many papers of the larger class for each of the smaller, drawn anew
 # each time. Without it, most batches at 1% relevant would hold no relevant paper.
@@ -31,6 +31,8 @@ _MOST_IMBALANCE = 5
 _FEWEST_STEPS = 16  # in an epoch; a small set gets smaller batches
 _SMALLEST_BATCH = 4
 _FEWEST_TO_STOP_ON = 15  # held-out papers of each class; with fewer, the best epoch is mere luck
+_WARM_UP = 0.1  # the share of fine-tuning over which the learning rate rises; then it falls
+_SORTED_BATCHES = 16  # papers are sorted by length within runs of this many batches
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class TrainingSettings:
     averaging: float = setting(
         1.0, 0, 100
     )  # the weights kept are a moving average over these epochs
+    held_out: float = setting(0.2, 0.05, 0.5)  # the share that each network does not learn from
 
 
 def train_network(
@@ -56,8 +59,12 @@ def train_network(
     seed: int,
     progress: Progress,
     on_epoch: Callable[[float], None],
+    fine_tuning: bool = False,
 ) -> None:
-    """Leave `network` with the weights of its best epoch on `held_out`, or else of its last."""
+    """Leave `network` with the weights of its best epoch on `held_out`, or else of its last.
+
+    Fine-tuning has mixed precision, batches of like lengths, and a rate that rises and falls.
+    """
     if held_out and np.bincount(held_out.labels, minlength=2).min() < _FEWEST_TO_STOP_ON:
         held_out = None
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
@@ -68,27 +75,39 @@ def train_network(
 
     order = np.random.default_rng(seed)
     randomness.set(torch.Generator(device).manual_seed(seed))
+    half = half_precision(device) if fine_tuning else None
+    mixed = partial(torch.autocast, device.type, half, enabled=half is not None)
+    scaler = torch.GradScaler(device.type, enabled=half is torch.float16)
+    lengths = np.array([len(d.text) for d in examples.documents]) if fine_tuning else None
+    targets = torch.as_tensor(examples.targets, dtype=torch.float32, device=device)
 
     with repeatable(device):
         for epoch in range(settings.epochs):
-            batches = _draw_batches(examples.labels, settings.batch_size, order)
+            batches = _draw_batches(examples.labels, settings.batch_size, order, lengths)
             for place, chosen in enumerate(batches):
                 done = (epoch + place / len(batches)) / settings.epochs
                 progress(done, f"epoch {epoch + 1} on {device.type.upper()}")
-                logits = network(make_batch([examples.documents[i] for i in chosen]))
-                labels = torch.as_tensor(examples.labels[chosen], device=device).float()
+                if fine_tuning:
+                    at = done + 0.5 / len(batches) / settings.epochs
+                    share = min(at / _WARM_UP, (1 - at) / (1 - _WARM_UP))
+                    optimiser.param_groups[0]["lr"] = share * settings.learning_rate
+                with mixed():
+                    logits = network(make_batch([examples.documents[i] for i in chosen]))
                 optimiser.zero_grad()
-                loss = nn.functional.binary_cross_entropy_with_logits(logits, labels)
-                torch.autograd.backward(loss)
+                loss = nn.functional.binary_cross_entropy_with_logits(logits, targets[chosen])
+                torch.autograd.backward(scaler.scale(loss))
+                scaler.unscale_(optimiser)
                 nn.utils.clip_grad_norm_(trained, settings.clip)
-                optimiser.step()
+                scaler.step(optimiser)
+                scaler.update()
                 step += 1
                 # The reach grows from nothing, so that the random start leaves no trace.
                 _move(
                     average, network, 1 / max(1, min(settings.averaging * len(batches), step / 4))
                 )
 
-            merit = _merit(average, make_batch, held_out, settings) if held_out else (epoch, 0.0)
+            with mixed():
+                merit = _merit(average, make_batch, held_out, settings) if held_out else (epoch, 0)
             log.debug("epoch %d: held-out %s %.4f", epoch + 1, settings.stop_on, merit[0])
             if held_out:
                 on_epoch(merit[0])
@@ -101,18 +120,27 @@ def train_network(
 
 
 def _draw_batches(
-    labels: NDArray[np.bool_], batch_size: int, order: np.random.Generator
+    labels: NDArray[np.bool_],
+    batch_size: int,
+    order: np.random.Generator,
+    lengths: NDArray[np.int64] | None,
 ) -> list[NDArray[np.int64]]:
     fewer, more = sorted([np.flatnonzero(labels), np.flatnonzero(~labels)], key=len)
     chosen = np.concatenate([fewer, order.permutation(more)[: _MOST_IMBALANCE * len(fewer)]])
     size = min(batch_size, max(_SMALLEST_BATCH, len(chosen) // _FEWEST_STEPS))
-    return np.array_split(order.permutation(chosen), math.ceil(len(chosen) / size))
+    chosen, number = order.permutation(chosen), math.ceil(len(chosen) / size)
+    if lengths is None:
+        return np.array_split(chosen, number)
+    runs = np.arange(len(chosen)) // (_SORTED_BATCHES * size)
+    batches = np.array_split(chosen[np.lexsort((lengths[chosen], runs))], number)
+    return [batches[place] for place in order.permutation(number)]
 
 
 def _move(average: nn.Module, network: nn.Module, share: float) -> None:
     with torch.no_grad():
         for mean, value in zip(average.parameters(), network.parameters(), strict=True):
-            mean.lerp_(value, share)
+            if value.requires_grad:
+                mean.lerp_(value, share)
 
 
 def _merit(

@@ -1,5 +1,6 @@
 """The page that shows why each paper got its score."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -7,11 +8,13 @@ from urllib.parse import quote
 import numpy as np
 from numpy.typing import NDArray
 
+from pubsift.entities.mentions import Mention, mentions
 from pubsift.models.base import Floats
 from pubsift.progress import Progress
 from pubsift.record import Record
 from pubsift.reports.attention import AttentionView, attention_view
 from pubsift.reports.pages import render
+from pubsift.text.sentences import Span
 from pubsift.text.vocabulary import Document
 from pubsift.triage.model import Triage
 from pubsift.triage.ranking import Ranking, in_chunks, telling_sentence
@@ -20,9 +23,12 @@ from pubsift.triage.ranking import Ranking, in_chunks, telling_sentence
 _SHADES = np.array([0.2, 0.35, 0.55, 0.8])
 
 
+Piece = tuple[str, int, float]  # text, its shade, and its weight
+
+
 @dataclass(frozen=True)
 class Sentence:
-    pieces: list[tuple[str, int, float]]  # text, its shade, and its weight
+    runs: list[tuple[str, list[Piece]]]  # each with the kind of mention that it is, if any
     shade: int
     weight: float
     is_why: bool
@@ -36,11 +42,19 @@ class Paper:
     links: dict[str, str]
     attention: AttentionView | None
 
+    @property
+    def rules(self) -> str:
+        """The rules that stand before the sentence in a ranked record's `why`."""
+        why = next(s for s in [self.title, *self.abstract] if s.is_why)
+        sentence = "".join(text for _, run in why.runs for text, _, _ in run)
+        reason = getattr(self.record, "why", "")
+        return reason.removesuffix(sentence).strip() if reason.startswith("[rule, ") else ""
+
     def telling_words(self, sign: int, most: int = 6) -> list[str]:
         """Give the shaded words that pushed the score furthest, up (1) or down (-1)."""
-        pieces = (piece for sentence in [self.title, *self.abstract] for piece in sentence.pieces)
+        runs = (run for sentence in [self.title, *self.abstract] for _, run in sentence.runs)
         totals: dict[str, float] = {}
-        for text, shade, weight in pieces:
+        for text, shade, weight in itertools.chain.from_iterable(runs):
             if shade * sign > 0:
                 totals[text.lower()] = totals.get(text.lower(), 0.0) + sign * weight
         return sorted(totals, key=lambda word: -totals[word])[:most]
@@ -90,18 +104,28 @@ def shaded_papers(
 def _sentences(document: Document, words: Floats, sentences: Floats, why: int) -> list[Sentence]:
     marks = zip(shades(words).tolist(), words.tolist(), strict=True)
     result: list[Sentence] = []
-    for (text, (start, end)), tokens, shade, weight in zip(
-        document.sentences(), document.tokens(), shades(sentences).tolist(), sentences, strict=True
-    ):
-        pieces, done = [], start
-        for left, right in tokens:
-            word_shade, word_weight = next(marks)
-            if word_shade:
-                pieces += [(text[done:left], 0, 0.0), (text[left:right], word_shade, word_weight)]
-                done = right
-        pieces.append((text[done:end], 0, 0.0))
-        result.append(Sentence(pieces, shade, float(weight), len(result) == why))
+    parts = document.sentences(), document.tokens(), mentions(document), shades(sentences).tolist()
+    for (text, span), tokens, found, shade, weight in zip(*parts, sentences, strict=True):
+        shaded = [(*token, *mark) for token in tokens if (mark := next(marks))[0]]
+        runs = list(_runs(text, span, shaded, found))
+        result.append(Sentence(runs, shade, float(weight), len(result) == why))
     return result
+
+
+def _runs(
+    text: str, span: Span, shaded: list[tuple[int, int, int, float]], found: list[Mention]
+) -> Iterator[tuple[str, list[Piece]]]:
+    """Cut a sentence at the ends of its mentions, and within those at the ends of shaded words."""
+    ends = [span[0], *(end for mention in found for end in mention[:2]), span[1]]
+    kinds = ["", *(kind for mention in found for kind in (mention.kind, ""))]
+    for kind, (done, end) in zip(kinds, itertools.pairwise(ends), strict=True):
+        pieces: list[Piece] = []
+        for left, right, shade, weight in shaded:
+            left, right = max(left, done), min(right, end)
+            if left < right:
+                pieces += [(text[done:left], 0, 0.0), (text[left:right], shade, weight)]
+                done = right
+        yield kind, [*pieces, (text[done:end], 0, 0.0)]
 
 
 def _links(record: Record) -> dict[str, str]:

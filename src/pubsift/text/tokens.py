@@ -50,7 +50,7 @@ _IS_MUTATION = re.compile(rf"{_VARIANT}|{_POINT}|(?:Δ|[Dd]elta){_LETTER}\d{{2,4
 _IS_RESIDUE = re.compile(_AMINO + _POSITION)
 _IS_NUMBER = re.compile(r"\d+(?:[.,]\d+)*|\d+-\d+")
 # Cell lines and proteins that are spelt like point mutations.
-_NOT_MUTATIONS = frozenset({"T47D", "T98G", "S100A", "S100P", "H295R", "M059K", "C33A", "L929S"})
+NOT_MUTATIONS = frozenset({"T47D", "T98G", "S100A", "S100P", "H295R", "M059K", "C33A", "L929S"})
 
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
@@ -77,7 +77,7 @@ def normal_form(token: str) -> str:
     token = unicodedata.normalize("NFKC", token)
     if _IS_NUMBER.fullmatch(token):
         return NUMBER
-    if _IS_MUTATION.fullmatch(token) and token not in _NOT_MUTATIONS:
+    if _IS_MUTATION.fullmatch(token) and token not in NOT_MUTATIONS:
         return MUTATION
     if _IS_RESIDUE.fullmatch(token):
         return RESIDUE

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pubsift.formats.annotations import annotations_of
+from pubsift.record import Record
 from pubsift.text.sentences import Span, sentence_spans
 from pubsift.text.tokens import token_spans, words
 
@@ -24,6 +26,26 @@ class Document:
     abstract: str
     ids: NDArray[np.int32]
     lengths: NDArray[np.int32]
+    annotations: Sequence[tuple[str, str]] = ()  # PubTator's, each as its text and its type
+
+    @property
+    def text(self) -> str:
+        return f"{self.title}\n{self.abstract}"
+
+    @cached_property
+    def word_spans(self) -> NDArray[np.int32]:
+        """Each word's start and end in `text`."""
+        title, *abstract = self.tokens()
+        spans = np.array([span for part in (title, *abstract) for span in part], np.int32)
+        spans[len(title) :] += len(self.title) + 1
+        return spans.reshape(-1, 2)
+
+    def by_word(self, places: NDArray[Any], weights: NDArray[Any]) -> NDArray[np.float64]:
+        """Add up weights that stand at places in `text`. Punctuation's go to the word before."""
+        if not len(self.ids):
+            return np.zeros(0)
+        words = (np.searchsorted(self.word_spans[:, 0], places, "right") - 1).clip(0)
+        return np.bincount(words, weights, len(self.ids)).astype(np.float64)
 
     def sentences(self) -> list[tuple[str, Span]]:
         """Give each sentence as the text that it stands in and its place there."""
@@ -37,8 +59,9 @@ class Document:
 
 
 class Vocabulary:
-    """Word i has id i + 1; id 0 is any other word. Only the first `len(codes)` have a vector.
+    """Word i has id i + 1; id 0 is any other word.
 
+    Of the first `len(codes)` words, those with a scale above zero have a vector.
     A vector is held in 8 bits, as `codes * scale`, so a model scores the same before and after
     it is saved.
     """
@@ -57,9 +80,7 @@ class Vocabulary:
     def from_vectors(cls, entries: Sequence[str], vectors: NDArray[np.float32]) -> "Vocabulary":
         centred = vectors - vectors.mean(axis=0)
         centred *= _SPREAD / (centred.std() or 1.0)
-        scales = np.maximum(np.abs(centred).max(axis=1), 1e-8) / 127
-        codes = np.rint(centred / scales[:, None]).astype(np.int8)
-        return cls(entries, codes, scales.astype(np.float32))
+        return cls(entries, *_in_8_bits(centred))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Vocabulary":
@@ -82,19 +103,39 @@ class Vocabulary:
         return rows
 
     def vector_rows(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
-        return np.where(ids <= len(self.codes), ids, UNKNOWN)
+        return np.where(self.has_vector[ids], ids, UNKNOWN)
+
+    @cached_property
+    def has_vector(self) -> NDArray[np.bool_]:
+        """For each id."""
+        return np.pad(self.scales > 0, (1, len(self.words) - len(self.codes)))
+
+    def with_vectors(self, ids: NDArray[np.int32], vectors: NDArray[np.float32]) -> "Vocabulary":
+        """Give these words vectors. No word's id changes."""
+        more = max(0, int(ids.max(initial=0)) - len(self.codes))
+        codes, scales = np.pad(self.codes, ((0, more), (0, 0))), np.pad(self.scales, (0, more))
+        codes[ids - 1], scales[ids - 1] = _in_8_bits(vectors)
+        return Vocabulary(self.words, codes, scales)
 
     def extended(self, counts: Counter[str]) -> "Vocabulary":
         """Add, without vectors, the words that stand in two or more papers."""
         new = sorted(word for word, count in counts.items() if count > 1 and word not in self._ids)
         return Vocabulary([*self.words, *new], self.codes, self.scales)
 
-    def encode(self, title: str, abstract: str) -> Document:
-        sentences = [words(text[start:end]) for text, (start, end) in _sentences(title, abstract)]
+    def ids(self, entries: Iterable[str]) -> NDArray[np.int32]:
         find = self._ids.get
-        ids = [find(word, UNKNOWN) for sentence in sentences for word in sentence]
-        lengths = [len(sentence) for sentence in sentences]
-        return Document(title, abstract, np.array(ids, np.int32), np.array(lengths, np.int32))
+        return np.array([find(word, UNKNOWN) for word in entries], np.int32)
+
+    def read(self, record: Record) -> Document:
+        return self.encode(record.title, record.abstract, annotations_of(record))
+
+    def encode(
+        self, title: str, abstract: str, annotations: Sequence[tuple[str, str]] = ()
+    ) -> Document:
+        sentences = [words(text[start:end]) for text, (start, end) in _sentences(title, abstract)]
+        ids = self.ids(word for sentence in sentences for word in sentence)
+        lengths = np.array([len(sentence) for sentence in sentences], np.int32)
+        return Document(title, abstract, ids, lengths, annotations)
 
 
 def count_papers_with_word(texts: Iterable[str]) -> Counter[str]:
@@ -102,6 +143,11 @@ def count_papers_with_word(texts: Iterable[str]) -> Counter[str]:
     for text in texts:
         counts.update(set(words(text)))
     return counts
+
+
+def _in_8_bits(vectors: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    scales = np.maximum(np.abs(vectors).max(axis=1), 1e-8) / 127
+    return np.rint(vectors / scales[:, None]).astype(np.int8), scales.astype(np.float32)
 
 
 def _sentences(title: str, abstract: str) -> list[tuple[str, Span]]:

@@ -1,6 +1,6 @@
 """Chooses members from their held-out scores, and turns those scores into probabilities."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,8 @@ from pubsift.triage.metrics import Labels, Scores, average_precision, interval
 # Held-out scores come from single networks, while the model averages several. That overstates what
 # a second member adds, so a gain must be large as well as certain.
 _LEAST_GAIN = 0.01
+# A network that is about as good as the best can do little harm, so at best effort less will do.
+_LEAST_EAGER_GAIN, _ABOUT_AS_GOOD = 0.002, 0.02
 _LEAST_SLOPE = 1e-3  # a member that did no better than chance still orders the papers
 
 
@@ -52,7 +54,9 @@ def calibrate(scores: Mapping[str, Scores], labels: Labels) -> Blend:
     )
 
 
-def choose_members(scores: Mapping[str, Scores], labels: Labels) -> tuple[list[str], list[str]]:
+def choose_members(
+    scores: Mapping[str, Scores], labels: Labels, eager: Collection[str] = ()
+) -> tuple[list[str], list[str]]:
     """Start from the best member, and admit each other one only for a clear gain in AP.
 
     Each comparison is on the same papers. A network that was tried on fewer folds than another can
@@ -71,10 +75,14 @@ def choose_members(scores: Mapping[str, Scores], labels: Labels) -> tuple[list[s
         members, shared = _shared(scores, [*chosen, name], labels)
         current = calibrate({n: members[n] for n in chosen}, shared).logits(members)
         gain, low, high = paired_gain(shared, current, calibrate(members, shared).logits(members))
-        admitted = gain >= _LEAST_GAIN and low > 0
+        own, leader = (average_precision(shared, members[member]) for member in (name, best))
+        if name in eager and own >= leader - _ABOUT_AS_GOOD:
+            admitted = gain >= _LEAST_EAGER_GAIN
+        else:
+            admitted = gain >= _LEAST_GAIN and low > 0
         verdict = "so it is blended in" if admitted else "too little to blend it in"
         reasons.append(
-            f"{name}: AP {average_precision(shared, members[name]):.3f} on {len(shared):,}. "
+            f"{name}: AP {own:.3f} on {len(shared):,}. "
             f"It adds {gain:+.3f} ({low:+.3f} to {high:+.3f}), {verdict}."
         )
         chosen += [name] if admitted else []

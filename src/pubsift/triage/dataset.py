@@ -1,8 +1,9 @@
 """Checks judged papers, and lays them out in folds."""
 
+import hashlib
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +19,8 @@ log = logging.getLogger(__name__)
 # Papers are dealt into this many slices, and a fold is a set of slices. So the folds of a model
 # that holds out 5% nest within those of one that holds out 20%.
 SLICES = 20
-_FEW = 10
+FOLD_COUNTS = (2, 4, 5, 10, 20)
+FEW = 10
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,29 @@ class TrainingSet:
     groups: NDArray[np.int64]  # the same for the copies of one paper
     seed: int
     fingerprints: NDArray[np.int64]
+    unlabelled: list[Record] = field(default_factory=list)  # none of which is among `records`
+
+    @property
+    def kinds(self) -> NDArray[np.int64]:
+        """0 for a relevant paper, 1 for an irrelevant one, and 2 for the background."""
+        return np.where(self.labels, 0, np.where(self.background, 2, 1))
+
+    @property
+    def lacks_rejected(self) -> bool:
+        """Does the background stand in for rejected papers?"""
+        return bool((self.background & self.counted).any())
 
     @cached_property
     def slices(self) -> NDArray[np.int64]:
-        kinds = np.where(self.labels, 0, np.where(self.background, 2, 1))
-        return _deal(self.groups, kinds, self.seed)
+        return _deal(self.groups, self.kinds, self.seed)
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same papers, in the same order and the same folds."""
+        texts = (f"{record.title}\n{record.abstract}" for record in self.records)
+        digest = hashlib.sha256("\n".join(texts).encode(errors="replace"))
+        digest.update(repr([self.kinds.tolist(), self.slices.tolist()]).encode())
+        return digest.hexdigest()
 
     def dealt_again(self) -> "TrainingSet":
         return replace(self, seed=self.seed + 2**32)  # a seed that no user can give
@@ -82,8 +102,17 @@ def gathered_in_ranked_order(records: Sequence[Record]) -> bool:
 
 
 def training_set(
-    judged: Sequence[Record], background: Sequence[Record], seed: int, source: str
+    judged: Sequence[Record],
+    background: Sequence[Record],
+    seed: int,
+    source: str,
+    unlabelled: Sequence[Record] = (),
 ) -> TrainingSet:
+    """Where there are only accepted papers, a sample of the unlabelled ones is the background."""
+    if unlabelled and not background and all(record.label == 1 for record in judged):
+        drawn = np.random.default_rng(seed).permutation(len(unlabelled))
+        size = min(max(500, 2 * len(judged)), 5000)
+        background = [unlabelled[place] for place in np.sort(drawn[:size])]
     records = [*judged, *(replace(record, label=0) for record in background if record.has_text)]
     prints = [fingerprints(record) for record in records]
     groups = group_copies(prints)
@@ -100,12 +129,14 @@ def training_set(
 
     counted = np.zeros(len(records), bool)
     counted[np.unique(2 * groups + labels, return_index=True)[1]] = True
-    if (counted & ~labels & ~is_background).sum() >= _FEW:
+    if (counted & ~labels & ~is_background).sum() >= FEW:
         counted &= ~is_background
     _check_classes(groups, labels, source)
 
     every_print = np.unique(np.array([key for keys in prints for key in keys], np.int64))
-    return TrainingSet(records, labels, is_background, counted, groups, seed, every_print)
+    used = set(every_print.tolist())
+    others = [paper for paper in unlabelled if used.isdisjoint(fingerprints(paper))]
+    return TrainingSet(records, labels, is_background, counted, groups, seed, every_print, others)
 
 
 def _report_copies(
@@ -145,7 +176,7 @@ def _check_classes(groups: NDArray[np.int64], labels: NDArray[np.bool_], source:
         raise InputError(
             f"{source}: {only}{found} papers, and training needs at least 2 of each. {remedy}"
         )
-    if min(relevant, irrelevant) < _FEW:
+    if min(relevant, irrelevant) < FEW:
         log.warning("With only %s papers, the scores and the cut-off are rough.", found)
 
 

@@ -14,7 +14,9 @@ from pubsift.triage import metrics
 from pubsift.triage.cutoff import CutOff, probabilities
 from pubsift.triage.metrics import Labels, Scores
 from pubsift.triage.model import Triage
-from pubsift.triage.ranking import reading_order, score_all, unsure
+from pubsift.triage.ranking import score_all, unsure
+from pubsift.triage.rules import Rule, absent_fields, match
+from pubsift.triage.verdicts import Verdicts
 from pubsift.wording import count, percent, some
 
 log = logging.getLogger(__name__)
@@ -49,6 +51,7 @@ class Evaluation:
     kept: int
     seen_in_training: int
     confusion: dict[str, int]  # tp, fp, fn and tn
+    rules: list[dict[str, Any]]  # what each would do alone; `_effect` names the keys
     # For each paper, best first.
     labels: Labels = field(repr=False, compare=False)
     scores: Scores = field(repr=False, compare=False)
@@ -76,8 +79,26 @@ class Evaluation:
             for name, title in MEASURES.items()
         ]
 
+    @property
+    def rule_table(self) -> list[tuple[str, ...]]:
+        """What each rule alone changes among the kept papers, under a row of headings."""
+        kinds = "relevant", "irrelevant"
+        return [("Rule, alone", "Matched", "Relevant kept", "Irrelevant kept", "AP")] + [
+            (
+                "line {line}: {rule}".format(**rule),
+                f"{rule['matched']:,}",
+                *(f"+{rule[f'{kind}_gained']:,} -{rule[f'{kind}_lost']:,}" for kind in kinds),
+                f"{rule['average_precision_change']:+.4f}",
+            )
+            for rule in self.rules
+        ]
+
     def __str__(self) -> str:
         rows = ["{:<18}{:>8}{:>18}{:>25}".format(*row) for row in self.table]
+        if self.rules:
+            width = max(len(row[0]) for row in self.rule_table)
+            form = f"{{:<{width}}}" + "{:>9}{:>15}{:>17}{:>9}"
+            rows += ["", *(form.format(*row) for row in self.rule_table)]
         return "\n".join([self.heading, "", *rows])
 
     def to_dict(self) -> dict[str, Any]:
@@ -90,6 +111,7 @@ def evaluate(
     cut: CutOff,
     prevalence: float | None,
     keep_unsure: bool,
+    rules: Sequence[Rule],
     source: str,
     progress: Progress,
 ) -> Evaluation:
@@ -107,13 +129,22 @@ def evaluate(
             some(seen),
         )
 
-    logits = score_all(model, records, progress)
-    order = reading_order(records, logits)
-    logits = logits[order]
-    labels = np.array([records[i].label == 1 for i in order])
-    kept = cut.keeps(logits)
-    if keep_unsure:
-        kept |= np.array([bool(unsure(records[i])) for i in order])
+    for warning in absent_fields(rules, records):
+        log.warning("%s", warning)
+
+    scored, matches = score_all(model, records, progress), match(rules, records, model.vocabulary)
+    rescued = np.array([keep_unsure and bool(unsure(record)) for record in records])
+
+    def under(chosen: slice) -> Verdicts:
+        return Verdicts.of(scored, cut, rescued, rules[chosen], matches[:, chosen])
+
+    verdicts, labels = under(slice(None)), np.array([record.label == 1 for record in records])
+    effects = [
+        _effect(rule, matches[:, i], labels, under(slice(0)), under(slice(i, i + 1)))
+        for i, rule in enumerate(rules)
+    ]
+    order = verdicts.order(records)
+    labels, logits, kept = labels[order], verdicts.merit[order], verdicts.keep[order]
 
     draws = map(np.sort, metrics.resamples(labels))  # sorted, so that ties keep their order
     samples = [_measure(labels[drawn], logits[drawn], kept[drawn]) for drawn in draws]
@@ -132,11 +163,29 @@ def evaluate(
         kept=int(kept.sum()),
         seen_in_training=len(seen),
         confusion=dict(zip(("tp", "fp", "fn", "tn"), metrics.confusion(labels, kept), strict=True)),
+        rules=effects,
         keeps=kept,
         records=[records[i] for i in order],
         labels=labels,
-        scores=probabilities(logits, model.prevalence, prevalence),
+        scores=probabilities(verdicts.logits[order], model.prevalence, prevalence),
     )
+
+
+def _effect(
+    rule: Rule, matches: Labels, labels: Labels, before: Verdicts, after: Verdicts
+) -> dict[str, Any]:
+    gained, lost = after.keep & ~before.keep, before.keep & ~after.keep
+    old, new = (metrics.average_precision(labels, v.merit) for v in (before, after))
+    return {
+        "line": rule.line,
+        "rule": rule.text,
+        "matched": int(matches.sum()),
+        "relevant_gained": int((gained & labels).sum()),
+        "relevant_lost": int((lost & labels).sum()),
+        "irrelevant_gained": int((gained & ~labels).sum()),
+        "irrelevant_lost": int((lost & ~labels).sum()),
+        "average_precision_change": new - old,
+    }
 
 
 def _measure(labels: Labels, logits: Scores, kept: Labels) -> dict[str, float]:

@@ -12,6 +12,7 @@ from pubsift.models.base import AttentionMaps, Evidence, Floats, Model
 from pubsift.record import Record
 from pubsift.text.vocabulary import Document, Vocabulary
 from pubsift.triage.cutoff import HeldOut
+from pubsift.triage.drift import SAMPLE, Profile
 from pubsift.triage.identity import fingerprints
 
 
@@ -38,6 +39,9 @@ class Provenance:
     # Training papers whose held-out score contradicts their label: id, title, label and score.
     # None where they were not recorded.
     doubtful_labels: list[dict[str, Any]] | None = None
+    folds: str = ""  # the training set's digest
+    unlabelled: int = 0
+    seen_before: bool = False  # the held-out papers were known to its source or its teacher
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Triage:
     counted: NDArray[np.bool_]
     fingerprints: NDArray[np.int64]
     provenance: Provenance
+    profile: Profile | None = None
 
     @property
     def voters(self) -> list[Member]:
@@ -65,13 +70,18 @@ class Triage:
     def held_out(self) -> HeldOut:
         return self.held_out_among(self.counted)
 
+    @property
+    def held_out_logits(self) -> Floats:
+        logits: Floats = self.bias + np.sum([m.weight * m.held_out for m in self.voters], axis=0)
+        return logits
+
     def held_out_among(self, papers: NDArray[np.bool_]) -> HeldOut:
-        logits = self.bias + np.sum([m.weight * m.held_out for m in self.voters], axis=0)
+        logits = self.held_out_logits
         scored = papers & np.isfinite(logits)
         return HeldOut(self.labels[scored], logits[scored])
 
     def encode(self, records: Sequence[Record]) -> list[Document]:
-        return [self.vocabulary.encode(record.title, record.abstract) for record in records]
+        return list(map(self.vocabulary.read, records))
 
     def logits(self, documents: Sequence[Document]) -> Floats:
         total = np.full(len(documents), self.bias)
@@ -88,6 +98,15 @@ class Triage:
     def attention(self, document: Document) -> AttentionMaps | None:
         """Give the self-attention of the first network that has any."""
         return next(filter(None, (m.models[0].attention(document) for m in self.voters)), None)
+
+    def warnings(self, records: Sequence[Record]) -> list[str]:
+        """Say how these papers differ from the training ones, if they do."""
+        if not self.profile:
+            return []
+        places = np.random.default_rng(0).permutation(len(records))[:SAMPLE]
+        entities = any(getattr(m.models[0].settings, "entities", False) for m in self.voters)
+        sample = self.encode([records[place] for place in places])
+        return self.profile.warnings(sample, self.vocabulary, entities)
 
     def has_seen(self, record: Record) -> bool:
         return not self._seen.isdisjoint(fingerprints(record))

@@ -15,6 +15,7 @@ from pubsift.models import MODELS, model_class
 from pubsift.models.base import Arrays
 from pubsift.text import TEXT_VERSION
 from pubsift.text.vocabulary import Vocabulary
+from pubsift.triage.drift import Profile
 from pubsift.triage.model import Member, Provenance, Triage
 
 FORMAT_VERSION = 1
@@ -27,6 +28,7 @@ _PER_PAPER = ("labels", "background", "counted")
 def to_bytes(model: Triage) -> bytes:
     arrays = _under("vocabulary", model.vocabulary.arrays())
     arrays |= _under("training", {n: getattr(model, n) for n in (*_PER_PAPER, "fingerprints")})
+    arrays |= _under("profile", model.profile.arrays() if model.profile else {})
     members = []
     for member in model.members:
         arrays[f"{member.name}/held_out"] = member.held_out
@@ -83,7 +85,7 @@ def _check_versions(header: dict[str, Any], path: Path) -> None:
 
 def _assemble(header: dict[str, Any], arrays: Arrays) -> Triage:
     vocabulary = Vocabulary.from_arrays(_within("vocabulary", arrays))
-    training = _within("training", arrays)
+    training, profile = _within("training", arrays), _within("profile", arrays)
     members = []
     for entry in header["members"]:
         name = entry["name"]
@@ -99,6 +101,7 @@ def _assemble(header: dict[str, Any], arrays: Arrays) -> Triage:
         members=members,
         bias=header["bias"],
         provenance=Provenance(**header["provenance"]),
+        profile=Profile(**profile) if profile else None,
         **training,
     )
 

@@ -1,13 +1,13 @@
 """Scores new papers, orders them, and marks each to keep or to skip."""
 
-import hashlib
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from itertools import compress
 from typing import overload
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pubsift.formats.values import names_other_language
 from pubsift.models.base import Evidence, Floats
@@ -17,8 +17,12 @@ from pubsift.text.language import is_other_language
 from pubsift.text.vocabulary import Document
 from pubsift.triage.cutoff import CutOff, probabilities
 from pubsift.triage.model import Triage
+from pubsift.triage.rules import Rule, absent_fields, match
 from pubsift.triage.summary import describe_cut, describe_prevalence
+from pubsift.triage.verdicts import Mask, Verdicts
 from pubsift.wording import count, percent
+
+log = logging.getLogger(__name__)
 
 NO_ABSTRACT = "no abstract"
 OTHER_LANGUAGE = "not in English"
@@ -37,6 +41,7 @@ class Ranking(Sequence[RankedRecord]):
 
     records: list[RankedRecord]
     summary: str
+    warnings: list[str]  # of papers unlike the training ones, and of fields that are mostly absent
 
     @property
     def kept(self) -> list[RankedRecord]:
@@ -61,33 +66,33 @@ def score_all(model: Triage, records: Sequence[Record], progress: Progress) -> F
     return np.concatenate([np.zeros(0), *parts])
 
 
-def reading_order(records: Sequence[Record], logits: Floats) -> NDArray[np.intp]:
-    """Order by score. A digest of the id breaks ties, since files are often sorted by label."""
-    digests = [hashlib.sha256(r.id.encode(errors="replace")).digest()[:8] for r in records]
-    return np.lexsort((np.array(digests), -logits))
-
-
 def rank(
     model: Triage,
     records: Sequence[Record],
     cut: CutOff,
     prevalence: float | None,
     keep_unsure: bool,
+    rules: Sequence[Rule],
     progress: Progress,
 ) -> Ranking:
+    warnings = [*model.warnings(records), *absent_fields(rules, records)]
+    for warning in warnings:
+        log.warning("%s", warning)
     values, reasons = [], []
     for documents in in_chunks(model, records, progress):
         for document, evidence in zip(documents, model.weigh_sentences(documents), strict=True):
             values.append(evidence.logit)
             text, (start, end) = document.sentences()[telling_sentence(document, evidence)]
             reasons.append(text[start:end])
-    logits = np.array(values)
-    scores = probabilities(logits, model.prevalence, prevalence)
-    passes = cut.keeps(logits)
+    logits, doubts = np.array(values), list(map(unsure, records))
+    rescued = np.array([keep_unsure and bool(doubt) for doubt in doubts], bool)
+    matches = match(rules, records, model.vocabulary)
+    verdicts = Verdicts.of(logits, cut, rescued, rules, matches)
+    scores = probabilities(verdicts.logits, model.prevalence, prevalence)
 
     ranked = []
-    for place, i in enumerate(reading_order(records, logits), start=1):
-        record, doubt = records[i], unsure(records[i])
+    for place, i in enumerate(verdicts.order(records), start=1):
+        record, applied = records[i], compress(rules, matches[i])
         own = {field.name: getattr(record, field.name) for field in fields(Record)}
         if record.was_ranked:  # otherwise a "score" or a "keep" is the user's own, and stays
             own["extra"] = {k: v for k, v in record.extra.items() if k not in VERDICT_FIELDS}
@@ -96,18 +101,19 @@ def rank(
                 **own,
                 rank=place,
                 score=float(scores[i]),
-                keep=bool(passes[i] or (doubt and keep_unsure)),
-                unsure=doubt,
-                why=reasons[i],
+                keep=bool(verdicts.keep[i]),
+                unsure=doubts[i],
+                why=" ".join([*(f"[rule, {rule}]" for rule in applied), reasons[i]]),
             )
         )
     lines = [
         _describe_kept(ranked),
         describe_cut(model, cut),
+        _describe_rules(rules, matches, cut.keeps(logits) | rescued, verdicts.keep),
         describe_prevalence(model, prevalence),
         _describe_unsure(ranked),
     ]
-    return Ranking(ranked, "\n".join(filter(None, lines)))
+    return Ranking(ranked, "\n".join(filter(None, lines)), warnings)
 
 
 def unsure(record: Record) -> str:
@@ -137,6 +143,21 @@ def _describe_kept(ranked: Sequence[RankedRecord]) -> str:
     kept = sum(record.keep for record in ranked)
     share = f" ({percent(kept / len(ranked))})" if ranked else ""
     return f"Keep {kept:,} of {count(len(ranked), 'paper')}{share}; skip {len(ranked) - kept:,}."
+
+
+def _describe_rules(rules: Sequence[Rule], matches: Mask, before: Mask, after: Mask) -> str:
+    if not rules:
+        return ""
+    text = (
+        f"The rules matched {count(int(matches.any(axis=1).sum()), 'paper')}: they keep "
+        f"{(after & ~before).sum():,} that the model skips, and skip {(before & ~after).sum():,} "
+        "that it keeps."
+    )
+    if idle := [str(rule.line) for i, rule in enumerate(rules) if not matches[:, i].any()]:
+        text += f" Nothing matched line {', '.join(idle)}."
+    if (before & ~after).any():
+        text += " The recall promise does not cover papers that a rule skips."
+    return text
 
 
 def _describe_unsure(ranked: Sequence[RankedRecord]) -> str:

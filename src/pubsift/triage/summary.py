@@ -2,6 +2,7 @@
 
 from pubsift.triage import metrics
 from pubsift.triage.cutoff import CONFIDENCE, CutOff, relevant_needed
+from pubsift.triage.hidden import hidden_share
 from pubsift.triage.model import Member, Triage
 from pubsift.wording import count, percent
 
@@ -19,8 +20,10 @@ def describe_model(model: Triage) -> str:
     relevant, background = int(model.labels.sum()), int(model.background.sum())
     parts = [f"{relevant:,} relevant", f"{len(model.labels) - relevant - background:,} irrelevant"]
     parts += [f"{background:,} background"] if background else []
+    unjudged = model.provenance.unlabelled
     lines = [
-        f"Trained on {count(len(model.labels), 'paper')}: {', '.join(parts)}.",
+        f"Trained on {count(len(model.labels), 'paper')}: {', '.join(parts)}."
+        + (f" It also learnt from {count(unjudged, 'unlabelled paper')}." if unjudged else ""),
         f"Chose {' + '.join(_describe_member(member) for member in model.voters)}.",
         *(f"  {line}" for line in model.provenance.comparison),
         f"Expect, from {count(len(labels), 'held-out paper')}: average precision {ap:.3f} "
@@ -29,6 +32,12 @@ def describe_model(model: Triage) -> str:
     ]
     if len(random_papers := model.held_out_among(model.background).logits):
         lines[-1] += f" It keeps {percent(cut.keeps(random_papers).mean())} of the background."
+    if (model.background & model.counted).any():
+        hidden = hidden_share(logits[labels], logits[~labels])
+        lines.append(
+            f"The background stands in for rejected papers. About {percent(hidden)} of it looks "
+            "relevant, which makes these figures too low, but leaves the recall promise as it is."
+        )
     if low <= labels.mean():
         lines.append("That is not clearly better than chance: check the labels, or judge more.")
     return "\n".join(lines)
@@ -43,6 +52,11 @@ def describe_cut(model: Triage, cut: CutOff) -> str:
         return (
             f"The cut-off {aim}, but it carries no recall promise: the labels were gathered in "
             "ranked order, which favours easy papers."
+        )
+    if model.provenance.seen_before:
+        return (
+            f"The cut-off {aim}, but it carries no recall promise: the model that this one learnt "
+            "from had seen the held-out papers."
         )
     text = (
         f"The cut-off {aim}. From {basis}, recall is at least {_round_down(cut.assured)} with "

@@ -20,9 +20,9 @@ from pubsift.errors import PubsiftError, UsageError
 from pubsift.models import model_class
 from pubsift.models.settings import Range
 from pubsift.progress import Progress
-from pubsift.triage.fit import Diverged, Trainer
 from pubsift.triage.metrics import average_precision
 from pubsift.triage.plan import Recipe
+from pubsift.triage.trainer import Diverged, Trainer
 from pubsift.wording import count
 
 _RANDOM_TRIALS = 6  # before TPE has enough to go on
@@ -101,7 +101,7 @@ def _run(
     """Score one trial. It is pruned at an epoch, or a fold, where it is below the median."""
     changed = replace(recipe, changes={**recipe.changes, **trial.params})
     candidate, papers = changed.candidates(trainer.papers)[-1], trainer.papers
-    runs = min(candidate.runs, len(papers.folds(candidate.folds)))
+    runs = len(trainer.folds(candidate))
     scores, steps = np.full(len(papers.labels), np.nan), list[float]()
 
     def report(value: float) -> None:

@@ -1,0 +1,1 @@
+"""Mentions of genes and of mutations, found locally or taken from PubTator's annotations."""

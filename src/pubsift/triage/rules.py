@@ -1,0 +1,124 @@
+"""The user's rules, which overrule or nudge the model: reading them, and matching papers."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pubsift.entities.mentions import KINDS, mentions
+from pubsift.errors import InputError
+from pubsift.formats.values import clean
+from pubsift.record import Record
+from pubsift.text.vocabulary import Document, Vocabulary
+from pubsift.wording import not_among, percent
+
+ALWAYS, NEVER, BOOST = "always keep", "never keep", "boost"
+FIELDS = ("phrase", "entity", "publication type", "mesh")
+
+_LISTS = {"publication type": "publication_types", "mesh": "mesh"}
+_MOST_BOOST = 20
+_EXAMPLE = "A rule reads like: always keep phrase two-hybrid"
+_ACTION = re.compile(r"(always keep|never keep|boost)\b:?(.*)", re.IGNORECASE)
+_FIELD = re.compile(rf"(?:if )?({'|'.join(FIELDS)})(?: term\b)?\b ?[:=]?(.*)", re.IGNORECASE)
+_BETWEEN_WORDS = r"[\s\-‐‑–]+"
+
+
+@dataclass(frozen=True)
+class Rule:
+    line: int
+    text: str
+    action: str
+    boost: float  # added to the log-odds
+    field: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.text}"
+
+    def matches(self, record: Record, document: Document | None) -> bool:
+        if self.field == "phrase":
+            return any(map(self._pattern.search, (record.title, record.abstract)))
+        if self.field in _LISTS:
+            terms = getattr(record, _LISTS[self.field])
+            return any(_has_term(term, self.value) for term in terms)
+        assert document is not None
+        return any(
+            self.value.lower() == mention.kind
+            if self.value.lower() in KINDS
+            else self._pattern.search(text[mention.start : mention.end])
+            for (text, _), found in zip(document.sentences(), mentions(document), strict=True)
+            for mention in found
+        )
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """Whole words in any case. A hyphen is a space, and * stands for any letters."""
+        parts = filter(None, re.split(_BETWEEN_WORDS, self.value))
+        words = (r"\w*".join(map(re.escape, re.split(r"\*+", part))) for part in parts)
+        return re.compile(rf"(?<!\w){_BETWEEN_WORDS.join(words)}(?!\w)", re.IGNORECASE)
+
+
+def parse_rules(lines: Iterable[str], source: str) -> list[Rule]:
+    texts = enumerate((clean(re.split(r"(?:^|\s)#", line)[0]) for line in lines), start=1)
+    rules = [_rule(text, line, source) for line, text in texts if text]
+    if not rules:
+        raise InputError(f"{source}: it holds no rule. {_EXAMPLE}")
+    return rules
+
+
+def match(
+    rules: Sequence[Rule], records: Sequence[Record], vocabulary: Vocabulary
+) -> NDArray[np.bool_]:
+    """Give a row for each paper, and a column for each rule."""
+    needs_mentions = any(rule.field == "entity" for rule in rules)
+    matches = np.zeros((len(records), len(rules)), bool)
+    for row, record in zip(matches, records, strict=True):
+        document = vocabulary.read(record) if needs_mentions else None
+        row[:] = [rule.matches(record, document) for rule in rules]
+    return matches
+
+
+def absent_fields(rules: Sequence[Rule], records: Sequence[Record]) -> list[str]:
+    warnings = []
+    for field, attribute in _LISTS.items():
+        lines = [str(rule.line) for rule in rules if rule.field == field]
+        without = sum(not getattr(record, attribute) for record in records)
+        if lines and without > len(records) / 2:
+            warnings.append(
+                f"{percent(without / len(records))} of these papers have no "
+                f"{'MeSH terms' if field == 'mesh' else field}, so the rules can't match them by "
+                f"it (line {', '.join(lines)}). Use a phrase, or an export that has this field."
+            )
+    return warnings
+
+
+def _rule(text: str, line: int, source: str) -> Rule:
+    def refuse(cause: str) -> NoReturn:
+        raise InputError(f"{source}:{line}: {cause} {_EXAMPLE}")
+
+    if not (action := _ACTION.match(text)):
+        refuse(not_among(" ".join(text.split()[:2])[:40], "action", (ALWAYS, NEVER, BOOST)))
+    rest, boost = action[2].strip(), 0.0
+    if action[1].lower() == BOOST:
+        number, _, rest = rest.partition(" ")
+        boost = float(number) if re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", number) else np.inf
+        if abs(boost) > _MOST_BOOST:
+            refuse(f"boost takes a number from -{_MOST_BOOST} to {_MOST_BOOST}, not {number!r}.")
+    if not (field := _FIELD.match(rest)):
+        refuse(not_among(rest.partition(" ")[0].strip(":")[:40], "field", FIELDS))
+    value = field[2].strip().strip("\"'“”")
+    if not any(map(str.isalnum, value)):
+        refuse(f"the {field[1]} to look for is missing.")
+    return Rule(line, text, action[1].lower(), boost, field[1].lower(), value)
+
+
+def _has_term(term: str, wanted: str) -> bool:
+    """`Neoplasms` is found in `*Neoplasms/genetics/therapy`, and so is `Neoplasms/therapy`."""
+    (heading, *qualifiers), (ours, *needed) = (
+        [part.strip(" *").casefold() for part in text.split("/")] for text in (term, wanted)
+    )
+    return heading == ours and set(needed) <= set(qualifiers)

@@ -10,6 +10,7 @@ from entities import gene_sentences
 import pubsift
 from pubsift.api.model import Model
 from pubsift.entities.genes import TAGGER, train_tagger
+from pubsift.text.vectors import DEFAULT_VECTORS, read_vectors
 
 DATA = ROOT / "src" / "pubsift" / "data"
 MODELS = {"ppi-mutation": "PM", "ppi": "ACT"}
@@ -32,7 +33,7 @@ def build_vectors() -> None:
 
 
 def build_genes() -> None:
-    TAGGER.write_bytes(train_tagger(gene_sentences("train")))
+    TAGGER.write_bytes(train_tagger(gene_sentences("train"), read_vectors(DEFAULT_VECTORS)))
 
 
 def build_model(name: str) -> None:

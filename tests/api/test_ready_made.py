@@ -12,7 +12,7 @@ CORPORA = SHARED / "corpora"
 
 
 def test_all_shipped_weights_stay_under_40_mb():
-    assert 0 < sum(path.stat().st_size for path in DATA.glob("*.safetensors")) < 40_000_000
+    assert 0 < sum(path.stat().st_size for path in DATA.iterdir()) < 40_000_000
 
 
 @pytest.mark.parametrize("name", ["ppi-mutation", "ppi"])

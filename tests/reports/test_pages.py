@@ -45,6 +45,23 @@ def test_the_filter_shows_kept_skipped_or_unsure_papers(explained):
         assert page.locator("article:visible").count() == number
 
 
+def test_mentions_rules_and_warnings_are_shown(model, tmp_path, open_page):
+    paper = Record(title="The mutant Arg117 to His of CFTR stops <i>binding</i>")
+    rules = ["boost 1 entity mutation", "never keep mesh <img src=x>", "boost 1 phrase <i>binding"]
+    model.explain(paper, tmp_path / "why.html", rules=rules)
+    page = open_page(tmp_path / "why.html")
+    assert page.locator("article h2").text_content() == paper.title
+    assert page.locator("article .mutation").all_text_contents() == ["Arg117 to His"]
+    assert page.locator("article .gene").all_text_contents() == ["CFTR"]
+    shown = f"[rule, line 1: {rules[0]}] [rule, line 3: {rules[2]}]"
+    assert page.locator("article .rules").text_content() == shown
+    assert "have no MeSH terms" in page.locator("section .warning").last.text_content()
+
+    pubsift.evaluate(model, invented(9, 9, seed=1), rules=rules, report=tmp_path / "report.html")
+    rows = open_page(tmp_path / "report.html").locator("#rules tbody th").all_text_contents()
+    assert rows == [f"line {line}: {rule}" for line, rule in enumerate(rules, start=1)]
+
+
 def test_a_page_of_only_the_best_says_so(model, tmp_path, open_page):
     model.explain(invented(6, 6, seed=1), tmp_path / "why.html", top=3)
     page = open_page(tmp_path / "why.html")

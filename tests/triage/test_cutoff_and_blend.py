@@ -63,6 +63,17 @@ def test_only_a_member_that_clearly_helps_is_blended_in():
     assert choose_members(scores, labels)[0] == ["first", "second"]
 
 
+def test_an_eager_member_needs_less_gain_but_only_if_it_is_about_as_good():
+    first, _, noise, labels = world()
+    twins = {
+        "one": first + 0.1 * noise,
+        "two": first - 0.1 * noise,
+        "weak": first + 2 * noise[::-1],
+    }
+    assert len(choose_members(twins, labels)[0]) == 1
+    assert sorted(choose_members(twins, labels, eager=twins)[0]) == ["one", "two"]
+
+
 def test_a_gain_on_too_few_papers_is_not_clear():
     first, second, _, labels = world(30)
     assert choose_members({"first": first, "second": second}, labels)[0] == ["first"]

@@ -22,15 +22,20 @@ def runs(recipe, relevant, irrelevant):
         (Recipe(), 30, 2000, {}),
         (Recipe(), 1700, 2300, {"hrnn": 3, "capsule": 1, "cnn": 1}),
         (Recipe(), 1800, 4400, {"hrnn": 2}),
-        (Recipe(effort="best"), 30, 200, {"hrnn": 5, "capsule": 5, "cnn": 5}),
+        (Recipe(effort="best"), 10, 200, {"embedding": 5}),
+        (Recipe(effort="best"), 30, 200, {"hrnn": 5, "capsule": 5, "cnn": 5, "embedding": 5}),
+        (Recipe(effort="best"), 300, 400, {"hrnn": 5, "capsule": 3, "cnn": 1, "transformer": 1}),
         (Recipe(model="hrnn"), 1700, 2300, {"hrnn": 1}),
         (Recipe(model="hrnn"), 10, 200, {"hrnn": 5}),
         (Recipe(model="cnn", networks=2), 1700, 2300, {"cnn": 2}),
     ],
 )
 def test_the_plan_follows_the_effort_and_the_number_of_labels(
-    recipe, relevant, irrelevant, networks
+    recipe, relevant, irrelevant, networks, tiny_encoder, monkeypatch
 ):
+    monkeypatch.setenv("PUBSIFT_DEVICE", "cpu")
+    if recipe.effort == "best":
+        recipe = replace(recipe, encoder=str(tiny_encoder))
     assert runs(recipe, relevant, irrelevant) == {"linear": 5} | networks
 
 
@@ -45,6 +50,25 @@ def test_auto_takes_the_network_where_only_word_order_tells(tiny_vectors):
     model = pubsift.train(papers[:240], vectors=tiny_vectors, networks=1)
     assert "Chose linear" not in model.summary
     assert pubsift.evaluate(model, papers[240:]).roc_auc > 0.95
+
+
+def test_best_effort_blends_families_that_each_see_half(tiny_vectors, tiny_encoder):
+    """Word order tells in some papers, and in the others a word that has no vector."""
+    rng = np.random.default_rng(0)
+    papers = []
+    for place in range(400):
+        label, words = place % 2, rng.choice(["cells", "were", "grown", "tissue", "group"], 6)
+        ends = ["mutant", "diet"][:: 1 if label else -1] if place % 4 < 2 else ["we", "we"]
+        rare = "zzz" if place % 4 < 2 else ("quelline", "zorbin")[label]
+        title = f"the {ends[0]} the {' '.join(words)} the {ends[1]} the {rare}"
+        papers.append(Record(id=str(place), title=title, label=label))
+    options = {"vectors": tiny_vectors, "networks": 2}
+    best = pubsift.train(papers[:300], effort="best", encoder=tiny_encoder, **options)
+    assert "so it is blended in" in best.summary
+    assert pubsift.evaluate(best, papers[300:]).roc_auc > 0.98
+    for alone in ("linear", "hrnn"):
+        model = pubsift.train(papers[:300], model=alone, **options)
+        assert pubsift.evaluate(model, papers[300:]).roc_auc < 0.93
 
 
 @pytest.mark.parametrize(("kind", "irrelevant"), [("auto", 990), ("hrnn", 190)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -49,7 +49,10 @@ class Linear(Model[LinearSettings]):
     def fit(
         self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
     ) -> None:
-        from scipy import sparse  # here, since scoring can do without it
+        # Imported here, since scoring can do without them.
+        from scipy import sparse
+
+        from pubsift.models.regression import regression
 
         progress(0.0)
         dense = self.dense_features(examples.documents, progress)
@@ -68,14 +71,13 @@ class Linear(Model[LinearSettings]):
         centred = np.hstack([block for block, _ in dense]) - np.concatenate(centres)
         features = sparse.hstack([ngrams, sparse.csr_matrix(centred * scales)], "csr")
 
-        prior = None
+        prior = np.zeros(features.shape[1])
         if self.source:
-            prior = np.zeros(features.shape[1])
             prior[np.searchsorted(self.keys, self.source.keys)] = self.source.weights
             prior[len(self.keys) :] = self.source.vector_weights / np.maximum(scales, 1e-9)
-        weights, intercept = _regression(features, examples.targets, self.settings.c, prior)
-        self.weights = weights[: len(self.keys)]
-        self.vector_weights = weights[len(self.keys) :] * scales.astype(np.float32)
+        weights, intercept = regression(features, examples.targets, self.settings.c, prior)
+        self.weights = weights[: len(self.keys)].astype(np.float32)
+        self.vector_weights = (weights[len(self.keys) :] * scales).astype(np.float32)
         blocks = np.split(self.vector_weights, np.cumsum(list(map(len, centres)))[:-1])
         self.offsets = np.array([intercept, *map(np.dot, centres, blocks)])
         progress(1.0)
@@ -182,32 +184,6 @@ class Linear(Model[LinearSettings]):
 def _scales(block: Floats, length: float) -> Floats:
     spread = np.sqrt(block.var(axis=0).sum())
     return np.full(block.shape[1], length / max(spread, 0.05))  # alike papers are not blown up
-
-
-def _regression(
-    features: Any, targets: Floats, c: float, prior: Floats | None
-) -> tuple[NDArray[np.float32], float]:
-    """Give the weights and the intercept, with the two classes weighed equally.
-
-    The score under `prior` is one more feature, so the labels decide how far it is trusted.
-    """
-    from scipy import sparse
-    from sklearn.linear_model import LogisticRegression
-    from threadpoolctl import threadpool_limits
-
-    if prior is not None:
-        features = sparse.hstack([features, (features @ prior)[:, None]], "csr")
-    # A paper whose label is a guess stands in both classes, each with its chance as its weight.
-    chances = np.stack([1 - targets, targets], axis=1)
-    rows, labels = np.nonzero(chances)
-    shares = (chances * len(targets) / (2 * chances.sum(axis=0)))[rows, labels]
-    regression = LogisticRegression(C=c, tol=1e-6, max_iter=1000)
-    with threadpool_limits(1, "blas"):  # on vectors this short, threads only get in the way
-        regression.fit(features[rows] if len(rows) > len(targets) else features, labels, shares)
-    weights = regression.coef_[0]
-    if prior is not None:
-        weights = weights[:-1] + weights[-1] * prior
-    return weights.astype(np.float32), float(regression.intercept_[0])
 
 
 def _words_and_pairs(ids: NDArray[np.int64]) -> NDArray[np.int64]:

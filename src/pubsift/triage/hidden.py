@@ -7,7 +7,6 @@ from pubsift.models.base import Examples, Floats
 from pubsift.models.linear import Linear, LinearSettings
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import Vocabulary
-from pubsift.triage.blend import calibrate
 
 _FOLDS = 3
 _FEWEST = 15  # accepted papers, and background ones; with fewer, their share is mere noise
@@ -26,6 +25,8 @@ def relabelled(
     That is the hidden share, times how much likelier the paper is among the accepted ones than in
     the background. Each is scored by a linear model that did not learn from it.
     """
+    from sklearn.isotonic import IsotonicRegression
+
     accepted, folds = examples.labels, np.unique(slices, return_inverse=True)[1] % _FOLDS
     if min(accepted.sum(), background.sum()) < _FEWEST:
         return examples
@@ -36,8 +37,10 @@ def relabelled(
         scores[folds == fold] = model.score(examples.where(folds == fold).documents)
 
     both = accepted | background
-    logits = calibrate({"": scores[both]}, accepted[both]).logits({"": scores[background]})
-    ratios = np.exp(logits.clip(max=30)) * background.sum() / accepted.sum()
+    # Not Platt's curve, since the chance of having been accepted levels off well below 1.
+    curve = IsotonicRegression(y_max=0.999).fit(scores[both], accepted[both])
+    chances = curve.predict(scores[background])
+    ratios = chances / (1 - chances) * background.sum() / accepted.sum()
     soft = examples.targets.copy()
     soft[background] = (hidden_share(scores[accepted], scores[background]) * ratios).clip(max=1)
     return Examples(examples.documents, soft > 0.5, soft)

@@ -100,7 +100,11 @@ class Recipe:
                 )
             runs[self.model] = FOLDS if self.effort == "best" else None
         elif self.effort != "quick":
-            runs |= dict.fromkeys(inherited)
+            if source:  # at standard effort, only the network that counts most
+                voters = sorted(
+                    source.voters, key=lambda m: (not m.models[0].is_network, -m.weight)
+                )
+                runs |= {m.name: None for m in (voters if self.effort == "best" else voters[:1])}
             if papers.rarer >= _FEWEST_FOR_NETWORKS[self.effort]:
                 runs |= self._networks(papers)
             if self.effort == "best" and (found := self._pretrained(papers.rarer)):

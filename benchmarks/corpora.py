@@ -24,10 +24,12 @@ if not CORPORA.is_dir():
 TRAIN = {
     "PM": [CORPORA / "bc6pm/PMtask_Triage_TrainingSet.json.zip"],
     "ACT": [CORPORA / "bc3act/train.jsonl.gz", CORPORA / "bc3act/dev.jsonl.gz"],
+    "pathway": [CORPORA / "pathway/train.jsonl.gz", CORPORA / "pathway/dev.jsonl.gz"],
 }
 TEST = {
     "PM": CORPORA / "bc6pm/PMtask_Triage_TestSet.json.zip",
     "ACT": CORPORA / "bc3act/test.jsonl.gz",
+    "pathway": CORPORA / "pathway/test.jsonl.gz",
 }
 BACKGROUND = CORPORA / "unlabelled/medline16n0902.xml.gz"
 GENERAL_PUBMED = CORPORA / "unlabelled/pubmed20n1015.xml.gz"  # a test set too
@@ -51,8 +53,8 @@ def outside_test_sets(records: Iterable[Record]) -> list[Record]:
 @cache
 def _test_papers() -> tuple[set[int], set[str]]:
     """Give the test papers' fingerprints, and the test sentences of BC2GM, which has no PMIDs."""
-    others = [CORPORA / "bc2ias/test.jsonl.gz", CORPORA / "pathway/test.jsonl.gz"]
-    records = pubsift.read(*TEST.values(), *others, GENERAL_PUBMED, *REVIEWS, label_column="none")
+    files = [*TEST.values(), CORPORA / "bc2ias/test.jsonl.gz", GENERAL_PUBMED, *REVIEWS]
+    records = pubsift.read(files, label_column="none")
     tmvar = gzip.decompress((CORPORA / "entities/tmvar_test.PubTator.txt.gz").read_bytes()).decode()
     records += [Record(pmid=pmid) for pmid in re.findall(r"^(\d+)\|t\|", tmvar, re.MULTILINE)]
     with zipfile.ZipFile(CORPORA / "entities/bc2gm.zip") as archive:

@@ -22,9 +22,10 @@ def runs(recipe, relevant, irrelevant):
         (Recipe(), 30, 2000, {}),
         (Recipe(), 1700, 2300, {"hrnn": 3, "capsule": 1, "cnn": 1}),
         (Recipe(), 1800, 4400, {"hrnn": 2}),
+        (Recipe(effort="best", encoder="none"), 10, 200, {}),
         (Recipe(effort="best"), 10, 200, {"embedding": 5}),
         (Recipe(effort="best"), 30, 200, {"hrnn": 5, "capsule": 5, "cnn": 5, "embedding": 5}),
-        (Recipe(effort="best"), 300, 400, {"hrnn": 5, "capsule": 3, "cnn": 1, "transformer": 1}),
+        (Recipe(effort="best"), 300, 400, {"hrnn": 3, "capsule": 3, "cnn": 1, "transformer": 1}),
         (Recipe(model="hrnn"), 1700, 2300, {"hrnn": 1}),
         (Recipe(model="hrnn"), 10, 200, {"hrnn": 5}),
         (Recipe(model="cnn", networks=2), 1700, 2300, {"cnn": 2}),
@@ -34,7 +35,7 @@ def test_the_plan_follows_the_effort_and_the_number_of_labels(
     recipe, relevant, irrelevant, networks, tiny_encoder, monkeypatch
 ):
     monkeypatch.setenv("PUBSIFT_DEVICE", "cpu")
-    if recipe.effort == "best":
+    if recipe.effort == "best" and not recipe.encoder:
         recipe = replace(recipe, encoder=str(tiny_encoder))
     assert runs(recipe, relevant, irrelevant) == {"linear": 5} | networks
 

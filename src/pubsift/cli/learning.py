@@ -66,7 +66,7 @@ def train(
     vectors: Vectors = None,
     encoder: Annotated[
         str | None,
-        Option(metavar="NAME", help="A Hugging Face encoder, by its name or its folder."),
+        Option(metavar="NAME", help="A Hugging Face encoder's name or folder; or none, for best."),
     ] = None,
     start_from: Annotated[
         str | None, Option(metavar="MODEL", help="Adapt this model, such as ppi, to the labels.")

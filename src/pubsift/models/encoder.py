@@ -22,6 +22,8 @@ BIOMEDICAL = "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract-fulltext"
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 DESIGN = "design"  # the array that holds the configuration and the tokenizer, as JSON
 
+_ATTENTION_DROPOUT = ("attention_probs_dropout_prob", "attention_dropout")
+
 
 class Tokens(NamedTuple):
     ids: Tensor  # [B, T]
@@ -106,8 +108,11 @@ def pretrained(name: str) -> Encoder:
     source, options = os.path.expanduser(name), {"trust_remote_code": False}  # noqa: PTH111
     with _library() as transformers:
         try:
+            config = transformers.AutoConfig.from_pretrained(source, **options)
+            # Attention's dropout keeps a CPU from its fast kernels, and takes a third of the time.
+            config.update({key: 0.0 for key in _ATTENTION_DROPOUT if hasattr(config, key)})
             with seeded(0):  # for any layer that the checkpoint lacks
-                body = transformers.AutoModel.from_pretrained(source, **options)
+                body = transformers.AutoModel.from_pretrained(source, config=config, **options)
             tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
             if len(tokenizer) <= len(tokenizer.all_special_ids):
                 raise ValueError("it has no tokenizer")
@@ -129,15 +134,12 @@ def pretrained(name: str) -> Encoder:
 
 
 def _plain(config: Any) -> Any:
-    """Drop the keys that name code to load or a place on this machine, and attention's dropout.
-
-    That dropout keeps a CPU from its fast kernels, and takes a third of the time.
-    """
+    """Drop the keys that name code to load, a number type, or a place on this machine."""
     if not isinstance(config, dict):
         return config
     unwanted = ("auto_map", "_implementation", "quantization_config", "custom_pipelines", "dtype")
     return {
-        key: 0.0 if key in ("attention_probs_dropout_prob", "attention_dropout") else _plain(value)
+        key: _plain(value)
         for key, value in config.items()
         if not key.startswith("_") and not key.endswith(unwanted)
     }

@@ -33,6 +33,9 @@ class Neural(Model[TrainingSettingsT], Generic[TrainingSettingsT, StackT]):
     @abstractmethod
     def batch(self, documents: Sequence[Document]) -> Any: ...
 
+    def first_guess(self, examples: Examples, seed: int) -> None:
+        """Improve on the random weights, before training starts."""
+
     @property
     def device(self) -> torch.device:
         return next(self.stack.parameters()).device
@@ -43,6 +46,8 @@ class Neural(Model[TrainingSettingsT], Generic[TrainingSettingsT, StackT]):
         self._start(seed)
         if self.source:
             self._adopt(self.source.stack)
+        else:
+            self.first_guess(examples, seed)
         job = examples, held_out, self.settings, seed, progress, self.on_epoch
         train_network(self.stack, self.batch, *job, fine_tuning=self.pretrained)
         self.restore(self.arrays())  # rounds the weights as saving does, so no score will move

@@ -83,7 +83,7 @@ def train_network(
 
     with repeatable(device):
         for epoch in range(settings.epochs):
-            batches = _draw_batches(examples.labels, settings.batch_size, order, lengths)
+            batches = draw_batches(examples.labels, settings.batch_size, order, lengths)
             for place, chosen in enumerate(batches):
                 done = (epoch + place / len(batches)) / settings.epochs
                 progress(done, f"epoch {epoch + 1} on {device.type.upper()}")
@@ -119,7 +119,7 @@ def train_network(
     progress(1.0)
 
 
-def _draw_batches(
+def draw_batches(
     labels: NDArray[np.bool_],
     batch_size: int,
     order: np.random.Generator,

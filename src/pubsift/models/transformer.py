@@ -1,6 +1,7 @@
 """A pretrained encoder, fine-tuned under attention pooling."""
 
 import copy
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -23,15 +24,19 @@ from pubsift.models.encoder import (
 )
 from pubsift.models.neural import Neural
 from pubsift.models.settings import Range, Space, setting
-from pubsift.models.training import TrainingSettings
+from pubsift.models.training import TrainingSettings, draw_batches
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import Document
+
+_HASTE = 4  # how much faster than the pretrained weights the new ones learn
+_SAMPLE = 400
 
 
 @dataclass(frozen=True)
 class TransformerSettings(TrainingSettings):
     encoder: str = BIOMEDICAL
     max_tokens: int = setting(512, 16, 8192)
+    frozen_layers: int = setting(0, 0, 100)  # the lowest, which then cost no backward pass
     learning_rate: float = setting(3e-5, 1e-7, 1)
     batch_size: int = setting(16, 1, 4096)
     clip: float = setting(1.0, 1e-3, 1e6)
@@ -52,8 +57,9 @@ class Classifier(nn.Module):
         return self.shares(tokens).sum(dim=1) + self.bias
 
     def shares(self, tokens: Tokens) -> Tensor:  # -> [B, T]
-        # The factor lets these new weights learn faster than the pretrained ones.
-        attention, vote = (self.encoder(tokens) @ (4 * self.heads)).float().unbind(-1)
+        states = self.encoder(tokens)
+        with torch.autocast(states.device.type, enabled=False):  # 16 bits would blur the votes
+            attention, vote = (states @ (_HASTE * self.heads)).unbind(-1)
         shares: Tensor = attention.masked_fill(~tokens.real, -torch.inf).softmax(dim=1) * vote
         return shares
 
@@ -62,7 +68,9 @@ class Transformer(Neural[TransformerSettings, Classifier]):
     name = "transformer"
     presets: ClassVar = {
         "default": TransformerSettings(),
-        "small": TransformerSettings(encoder=SMALL, max_tokens=256, learning_rate=1e-4, epochs=2),
+        "small": TransformerSettings(
+            encoder=SMALL, max_tokens=256, frozen_layers=2, learning_rate=1e-4, epochs=2
+        ),
     }
     cost = 600
     pretrained = trains_alone = True
@@ -87,10 +95,40 @@ class Transformer(Neural[TransformerSettings, Classifier]):
         self._encoder = copy.deepcopy(start).train().requires_grad_(True)
         body = self._encoder.body
         body.get_input_embeddings().requires_grad_(False)  # as with our own word vectors
+        if frozen := self.settings.frozen_layers:
+            for name, parameter in body.named_parameters():
+                layer = re.search(r"\.(\d+)\.", name)
+                if int(layer[1]) < frozen if layer else "embed" in name:
+                    parameter.requires_grad_(False)
         if half_precision(torch.device("cpu")) and not torch.cuda.is_available():
             body.set_attn_implementation("eager")  # in 16 bits, a CPU trains faster with it
         with seeded(seed):  # the encoder's dropout
             super().fit(examples, held_out, seed, progress)
+
+    def first_guess(self, examples: Examples, seed: int) -> None:
+        """Fit the vote to the unchanged encoder, on a sample.
+
+        Otherwise the first steps teach the encoder to give every paper the share of relevant ones,
+        and it forgets what it knew.
+        """
+        from sklearn.linear_model import LogisticRegression
+
+        drawn = np.concatenate(draw_batches(examples.labels, 1, np.random.default_rng(seed), None))
+        documents, labels = [examples.documents[i] for i in drawn[:_SAMPLE]], []
+        means, encoder = [], self.stack.encoder.eval()
+        with torch.no_grad():
+            for chosen in by_length(documents):
+                tokens = self.batch([documents[i] for i in chosen])
+                real = tokens.real[:, :, None]
+                means.append(((encoder(tokens) * real).sum(dim=1) / real.sum(dim=1)).cpu().numpy())
+                labels += examples.labels[drawn[chosen]].tolist()
+            x = np.concatenate(means)
+            centre, spread = x.mean(axis=0), max(np.sqrt(x.var(axis=0).sum()), 1e-3)
+            fitted = LogisticRegression().fit((x - centre) / spread, labels)
+            vote = fitted.coef_[0] / spread
+            self.stack.heads[:, 1] = torch.as_tensor(vote / _HASTE, dtype=torch.float32)
+            self.stack.bias.fill_(float(fitted.intercept_[0] - vote @ centre))
+        encoder.train()
 
     def batch(self, documents: Sequence[Document]) -> Tokens:
         return self.stack.encoder.tokens(documents, self.settings.max_tokens)

@@ -19,12 +19,13 @@ log = logging.getLogger(__name__)
 EFFORTS = ("quick", "standard", "best")
 FOLDS = 5
 FIRST_STAGE = "linear"
+NO_ENCODER = "none"
 
 # `auto` tries networks once the rarer class has this many papers.
 _FEWEST_FOR_NETWORKS = {"quick": math.inf, "standard": 100, "best": 20}
 # The networks that it trains at standard effort, on up to so many papers.
 _STANDARD = [(4500, {"hrnn": 3, "capsule": 1, "cnn": 1}), (math.inf, {"hrnn": 2})]
-_BEST = {"hrnn": 5, "capsule": 3, "cnn": 1}  # on a CPU; a GPU trains every fold of each
+_BEST = {"hrnn": 3, "capsule": 3, "cnn": 1}  # on a CPU; a GPU trains every fold of each
 _WITH_ENCODER = ("transformer", "embedding")
 _ADAPTING_RATE = 0.5  # of the preset's learning rate, for a network that starts from another
 
@@ -107,7 +108,8 @@ class Recipe:
                 runs |= {m.name: None for m in (voters if self.effort == "best" else voters[:1])}
             if papers.rarer >= _FEWEST_FOR_NETWORKS[self.effort]:
                 runs |= self._networks(papers)
-            if self.effort == "best" and (found := self._pretrained(papers.rarer)):
+            may_pretrain = self.effort == "best" and self.encoder != NO_ENCODER
+            if may_pretrain and (found := self._pretrained(papers.rarer)):
                 name, presets[name], runs[name] = found
         return [
             self._candidate(
@@ -143,7 +145,7 @@ class Recipe:
             except PubsiftError as error:
                 if self.encoder is not None:
                     raise
-                log.warning("Going on without one encoder. %s", error)
+                log.warning("Going on without %s (preset %s). %s", name, preset, error)
             else:
                 return name, preset, runs
         return None

@@ -1,9 +1,12 @@
-"""Accuracy on the PM and ACT test sets. Delete benchmarks/work to train afresh."""
+"""Accuracy on the test sets. Delete benchmarks/work to train afresh."""
 
 import argparse
+import json
 
-from corpora import GENERAL_PUBMED, TEST, with_abstracts
+import numpy as np
+from corpora import GENERAL_PUBMED, TEST, WORK, with_abstracts
 from rebuild import MODELS as READY_MADE
+from rebuild import at_best_effort
 from runs import Run, on_test_set, print_table, spread
 
 import pubsift
@@ -23,6 +26,22 @@ def trained(corpora: list[str], models: list[str]) -> None:
     print_table(["corpus", "model", *MEASURES.values(), "training, on cores"], rows)
 
 
+def best(corpora: list[str]) -> None:
+    """On the ready-made models' training data, so that the two can be compared."""
+    rows = []
+    for corpus in corpora:
+        path, saved = WORK / f"{corpus}_best.model", WORK / f"{corpus}_best.json"
+        if not saved.exists():
+            WORK.mkdir(exist_ok=True)
+            at_best_effort(corpus).save(path)
+            saved.write_text(json.dumps(pubsift.load(path).score(TEST[corpus]).tolist()))
+        model = pubsift.load(path)
+        figures = on_test_set(model, np.array(json.loads(saved.read_text())), corpus)
+        rows.append([corpus, "`auto --effort best`", *(f"{figures[m]:.3f}" for m in MEASURES)])
+        print(model.summary)
+    print_table(["corpus", "model", *MEASURES.values()], rows)
+
+
 def ready_made(corpora: list[str]) -> None:
     general, rows = with_abstracts(GENERAL_PUBMED), []
     for name, corpus in READY_MADE.items():
@@ -39,8 +58,11 @@ def ready_made(corpora: list[str]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", nargs="+", choices=TEST, default=list(TEST))
-    parser.add_argument("--model", nargs="+", choices=[*SEEDS, "ready"], default=[*SEEDS, "ready"])
+    models = [*SEEDS, "best", "ready"]
+    parser.add_argument("--model", nargs="+", choices=models, default=models)
     arguments = parser.parse_args()
     trained(arguments.corpus, [model for model in arguments.model if model in SEEDS])
+    if "best" in arguments.model:
+        best(arguments.corpus)
     if "ready" in arguments.model:
         ready_made(arguments.corpus)

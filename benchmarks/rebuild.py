@@ -11,10 +11,10 @@ import pubsift
 from pubsift.api.model import Model
 from pubsift.entities.genes import TAGGER, train_tagger
 from pubsift.text.vectors import DEFAULT_VECTORS, read_vectors
+from pubsift.triage.modelfile import to_bytes
 
 DATA = ROOT / "src" / "pubsift" / "data"
 MODELS = {"ppi-mutation": "PM", "ppi": "ACT"}
-RECIPES = {"ppi-mutation": "hrnn", "ppi": "auto"}  # on ACT, `auto` blends in the linear stage
 MORE_TEXT = [
     "unlabelled/abstracts.jsonl.gz",
     "bc2ias/train_negatives.jsonl.gz",
@@ -36,17 +36,21 @@ def build_genes() -> None:
     TAGGER.write_bytes(train_tagger(gene_sentences("train"), read_vectors(DEFAULT_VECTORS)))
 
 
-def build_model(name: str) -> None:
-    model = pubsift.train(
-        outside_test_sets(pubsift.read(TRAIN[MODELS[name]])),
+def at_best_effort(corpus: str, **options) -> Model:
+    return pubsift.train(
+        outside_test_sets(pubsift.read(TRAIN[corpus])),
         background=outside_test_sets(with_abstracts(BACKGROUND)),
-        model=RECIPES[name],
-        networks=3,
+        effort="best",
+        **options,
     )
+
+
+def build_model(name: str) -> None:
+    model = at_best_effort(MODELS[name], encoder="none")
     # The titles of doubtful training papers are not ours to ship.
     triage = model._triage
     triage = replace(triage, provenance=replace(triage.provenance, doubtful_labels=None))
-    Model(triage).save(DATA / f"{name}.safetensors")
+    (DATA / f"{name}.safetensors").write_bytes(to_bytes(triage, with_vectors=False))
     print(model.summary)
 
 

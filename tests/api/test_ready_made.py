@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from helpers import SHARED, needs_shared
+from safetensors.numpy import load_file
 
 import pubsift
 
@@ -24,6 +25,14 @@ def test_a_ready_made_model_puts_interactions_above_other_subjects(name):
     assert papers["Phosphorylation"].keep
     assert not papers["Evening"].keep
     assert not papers["Grazing"].keep
+
+
+def test_a_saved_copy_of_a_ready_made_model_has_its_own_vectors(tmp_path):
+    model = pubsift.load("ppi")
+    model.save(tmp_path / "copy.model")
+    assert "vocabulary/codes" in load_file(tmp_path / "copy.model")
+    demo = DATA / "demo.jsonl"
+    assert pubsift.load(tmp_path / "copy.model").rank(demo) == model.rank(demo)
 
 
 @needs_shared

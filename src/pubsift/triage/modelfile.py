@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
+from safetensors.numpy import load_file, save
 
 from pubsift.errors import ModelError
 from pubsift.models import MODELS, model_class
 from pubsift.models.base import Arrays
 from pubsift.text import TEXT_VERSION
+from pubsift.text.vectors import DEFAULT_VECTORS
 from pubsift.text.vocabulary import Vocabulary
 from pubsift.triage.drift import Profile
 from pubsift.triage.model import Member, Provenance, Triage
@@ -22,10 +23,12 @@ FORMAT_VERSION = 1
 FEATURES_VERSION = 1  # of how members turn word ids into their input
 _VERSIONS = {"format_version": FORMAT_VERSION, "text": TEXT_VERSION, "features": FEATURES_VERSION}
 _KEY = "pubsift"
+_VECTORS = {"vocabulary/codes", "vocabulary/scales"}
 _PER_PAPER = ("labels", "background", "counted")
 
 
-def to_bytes(model: Triage) -> bytes:
+def to_bytes(model: Triage, with_vectors: bool = True) -> bytes:
+    """The ready-made models leave out the built-in vectors, which are shipped beside them."""
     arrays = _under("vocabulary", model.vocabulary.arrays())
     arrays |= _under("training", {n: getattr(model, n) for n in (*_PER_PAPER, "fingerprints")})
     arrays |= _under("profile", model.profile.arrays() if model.profile else {})
@@ -43,12 +46,14 @@ def to_bytes(model: Triage) -> bytes:
             }
         )
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    header = _VERSIONS | {
+    header: dict[str, Any] = _VERSIONS | {
         "members": members,
         "bias": model.bias,
         "provenance": asdict(model.provenance),
     }
-    return save(arrays, {_KEY: json.dumps(header | {"sha256": _digest(header, arrays)})})
+    header["sha256"] = _digest(header, arrays)
+    stored = {name: array for name, array in arrays.items() if with_vectors or name not in _VECTORS}
+    return save(stored, {_KEY: json.dumps(header)})
 
 
 def from_file(path: Path) -> Triage:
@@ -59,6 +64,8 @@ def from_file(path: Path) -> Triage:
             header = json.loads((file.metadata() or {})[_KEY])
             _check_versions(header, path)
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if _VECTORS.isdisjoint(arrays):
+            arrays = _under("vocabulary", load_file(DEFAULT_VECTORS)) | arrays
         if header.pop("sha256") != _digest(header, arrays):
             raise ValueError("its checksum is wrong")
         return _assemble(header, arrays)

@@ -71,7 +71,9 @@ def test_an_eager_member_needs_less_gain_but_only_if_it_is_about_as_good():
         "weak": first + 2 * noise[::-1],
     }
     assert len(choose_members(twins, labels)[0]) == 1
-    assert sorted(choose_members(twins, labels, eager=twins)[0]) == ["one", "two"]
+    assert sorted(choose_members(twins, labels, eager=True)[0]) == ["one", "two"]
+    twins["two"][2000:] = np.nan
+    assert choose_members(twins, labels, eager=True)[0] == ["one"]
 
 
 def test_a_gain_on_too_few_papers_is_not_clear():

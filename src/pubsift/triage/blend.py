@@ -1,6 +1,6 @@
 """Chooses members from their held-out scores, and turns those scores into probabilities."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,8 @@ from pubsift.triage.metrics import Labels, Scores, average_precision, interval
 # Held-out scores come from single networks, while the model averages several. That overstates what
 # a second member adds, so a gain must be large as well as certain.
 _LEAST_GAIN = 0.01
-# A network that is about as good as the best can do little harm, so at best effort less will do.
+# At best effort less will do for a member that is about as good as the best, and so can do little
+# harm. One that was tried on fewer papers can: the cut-off would rest on those alone.
 _LEAST_EAGER_GAIN, _ABOUT_AS_GOOD = 0.002, 0.02
 _LEAST_SLOPE = 1e-3  # a member that did no better than chance still orders the papers
 
@@ -55,7 +56,7 @@ def calibrate(scores: Mapping[str, Scores], labels: Labels) -> Blend:
 
 
 def choose_members(
-    scores: Mapping[str, Scores], labels: Labels, eager: Collection[str] = ()
+    scores: Mapping[str, Scores], labels: Labels, eager: bool = False
 ) -> tuple[list[str], list[str]]:
     """Start from the best member, and admit each other one only for a clear gain in AP.
 
@@ -76,7 +77,7 @@ def choose_members(
         current = calibrate({n: members[n] for n in chosen}, shared).logits(members)
         gain, low, high = paired_gain(shared, current, calibrate(members, shared).logits(members))
         own, leader = (average_precision(shared, members[member]) for member in (name, best))
-        if name in eager and own >= leader - _ABOUT_AS_GOOD:
+        if eager and name in leaders and own >= leader - _ABOUT_AS_GOOD:
             admitted = gain >= _LEAST_EAGER_GAIN
         else:
             admitted = gain >= _LEAST_GAIN and low > 0

@@ -127,8 +127,7 @@ def _blended(
     labels = papers.labels[papers.counted]
     scores = {member.name: member.held_out[papers.counted] for member in members}
     if provenance.model == "auto" and len(members) > 1:
-        eager = [c.name for c in candidates if c.is_network and provenance.effort == "best"]
-        chosen, reasons = choose_members(scores, labels, eager)
+        chosen, reasons = choose_members(scores, labels, eager=provenance.effort == "best")
     else:
         chosen, reasons = [members[-1].name], []
     blend = calibrate({name: scores[name] for name in chosen}, labels)

@@ -94,7 +94,6 @@ RUNS: dict[str, Callable[[], dict]] = {
     "linear-100": plain("linear", FEW),
     "embedding": plain("embedding"),
     "embedding-100": plain("embedding", FEW),
-    "transformer": plain("transformer", preset="small"),
     "linear-entities": plain("linear", settings={"entities": True}),
     "hrnn-entities": plain("hrnn", settings={"entities": True}),
     "hrnn-characters": plain("hrnn", settings={"characters": True}),
@@ -116,7 +115,6 @@ RUNS: dict[str, Callable[[], dict]] = {
     "rules": lambda: scores(pubsift.train(JUDGED, model="linear"), rules=RULES),
 }
 ROWS = [
-    ("`transformer`, against `hrnn`", "hrnn", "transformer"),
     ("`embedding`, against `linear`", "linear", "embedding"),
     ("the same, with 100 labels", "linear-100", "embedding-100"),
     ("entities in `linear`", "linear", "linear-entities"),

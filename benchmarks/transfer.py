@@ -14,7 +14,7 @@ from pubsift.triage.metrics import average_precision
 DRAWS = 5
 PAPERS, TEST_PAPERS = pubsift.read(TRAIN["PM"]), pubsift.read(TEST["PM"])
 CURVE = (20, 50, 100, 300, 1000, len(PAPERS))
-SIZES = {"linear": CURVE, "hrnn": CURVE, "auto": (100,)}
+SIZES = {"linear": CURVE, "auto": (100,)}
 PPI = pubsift.load("ppi")
 
 
@@ -25,7 +25,6 @@ def measure(model: str, start: str, size: int, draw: int) -> dict[str, float]:
         trained = pubsift.train(
             shuffled[:size],
             model=model,
-            networks=1 if model == "hrnn" else None,
             start_from=PPI if start == "ppi" else None,
             seed=draw,
         )
@@ -46,16 +45,15 @@ def runs(model: str, start: str, size: int, where: str = "test") -> list[float]:
     return [figures[where] for figures in draws if where in figures]
 
 
-def draw_curves(models: list[str]) -> None:
+def draw_curves() -> None:
     figure = Figure(figsize=(9, 3.8), layout="constrained")
     for axes, where in zip(figure.subplots(1, 2), ("test", "held out"), strict=True):
         sizes = CURVE if where == "test" else CURVE[:-1]
-        for model, colour in zip(models, ("#17609f", "#c2590a"), strict=False):
-            for start, style in (("nothing", ":o"), ("ppi", "-o")):
-                values = [runs(model, start, size, where) for size in sizes]
-                mean, deviation = (np.array(list(map(f, values))) for f in (np.mean, np.std))
-                axes.plot(sizes, mean, style, color=colour, ms=4, label=f"{model}, from {start}")
-                axes.fill_between(sizes, mean - deviation, mean + deviation, fc=colour, alpha=0.1)
+        for start, colour in (("nothing", "#777777"), ("ppi", "#1f6fb2")):
+            values = [runs("linear", start, size, where) for size in sizes]
+            mean, deviation = (np.array(list(map(f, values))) for f in (np.mean, np.std))
+            axes.plot(sizes, mean, "-o", color=colour, ms=4, label=f"linear, from {start}")
+            axes.fill_between(sizes, mean - deviation, mean + deviation, fc=colour, alpha=0.15)
         axes.set(xscale="log", xlabel="labels", ylabel="average precision")
         axes.set_title("PM's test set" if where == "test" else "Other papers of PM's training set")
         axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
@@ -76,5 +74,5 @@ if __name__ == "__main__":
                 gain = spread(np.subtract(after, before)) if after else ""
                 rows[-1] += [f"{np.mean(before):.3f}" if before else "", gain]
     print_table(["model", "labels", "test AP", "gain from `ppi`", "held-out AP", "gain"], rows)
-    if {"linear", "hrnn"} <= set(models):
-        draw_curves(["linear", "hrnn"])
+    if "linear" in models:
+        draw_curves()

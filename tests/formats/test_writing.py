@@ -136,10 +136,10 @@ def test_ranking_a_ranked_library_again_leaves_one_verdict(model, ranked, tmp_pa
 
 
 def test_no_cell_is_a_formula_and_excel_is_told_the_encoding(tmp_path):
-    paper = Record(id="@a", title="=1+1", abstract="-2", extra={"=key": "+x", "number": -3})
+    paper = Record(id="@a", title="=1+1", abstract="-2", extra={"=key": "+x", "count": -3})
     pubsift.write([paper], tmp_path / "out.csv")
     (row,) = csv_rows(tmp_path / "out.csv")
-    cells = [row[name] for name in ("id", "title", "abstract", "'=key", "number")]
+    cells = [row[name] for name in ("id", "title", "abstract", "'=key", "count")]
     assert cells == ["'@a", "'=1+1", "'-2", "'+x", "-3"]
     assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
 

@@ -75,7 +75,7 @@ def scoring() -> list[list[str]]:
     os.environ["PUBSIFT_DEVICE"] = "cpu"
     torch.set_num_threads(1)
     model = pubsift.load("ppi-mutation")._triage
-    network = model.members[-1].models[0]
+    network = next(member for member in model.members if member.name == "hrnn").models[0]
     M, N = network.settings.max_sentences, network.settings.max_words
     documents = model.encode(pubsift.read(TEST["PM"]))
     documents = [

@@ -1,3 +1,4 @@
+import os
 import shutil
 import socket
 
@@ -8,6 +9,9 @@ from hypothesis import settings
 from server import Server
 
 import pubsift
+
+# PyTorch's threads otherwise spin while they wait, which on a busy machine slows it thirtyfold.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 SERVICES = ("EUTILS", "EUROPEPMC", "GITHUB", "PUBTATOR")
 

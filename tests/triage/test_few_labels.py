@@ -98,6 +98,20 @@ def test_self_training_learns_word_pairs_that_only_unlabelled_papers_have(tiny_v
     assert auc(taught, new) > 0.9
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")  # as of a calibration on no papers
+def test_a_network_that_holds_out_few_papers_can_train_itself(tiny_vectors):
+    taught = pubsift.train(
+        papers(100, 0, TELLING, TELLING),
+        model="hrnn",
+        settings=SMALL | {"held_out": 0.05},
+        networks=1,
+        vectors=tiny_vectors,
+        unlabelled=papers(60, 2, TELLING, labelled=False),
+        self_train=True,
+    )
+    assert auc(taught, papers(100, 1, TELLING, TELLING)) > 0.9
+
+
 @pytest.mark.parametrize(("kind", "settings"), [("linear", {}), ("hrnn", SMALL)])
 def test_a_student_learns_what_only_its_teacher_knew(kind, settings, tiny_vectors):
     order = {1: ["report method tissue"], 0: ["tissue method report"]}

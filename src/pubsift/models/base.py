@@ -14,6 +14,7 @@ from pubsift.progress import Progress
 from pubsift.text.vocabulary import Document, Vocabulary
 
 Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 SettingsT = TypeVar("SettingsT")
 

@@ -66,6 +66,11 @@ class Triage:
         """The share of relevant papers that the scores assume."""
         return float(self.labels[self.counted].mean())
 
+    @property
+    def lacks_rejected(self) -> bool:
+        """Did the background stand in for rejected papers?"""
+        return bool((self.background & self.counted).any())
+
     @cached_property
     def held_out(self) -> HeldOut:
         return self.held_out_among(self.counted)

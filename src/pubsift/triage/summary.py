@@ -32,7 +32,7 @@ def describe_model(model: Triage) -> str:
     ]
     if len(random_papers := model.held_out_among(model.background).logits):
         lines[-1] += f" It keeps {percent(cut.keeps(random_papers).mean())} of the background."
-    if (model.background & model.counted).any():
+    if model.lacks_rejected:
         hidden = hidden_share(logits[labels], logits[~labels])
         lines.append(
             f"The background stands in for rejected papers. About {percent(hidden)} of it looks "
@@ -74,7 +74,7 @@ def describe_prevalence(model: Triage, prevalence: float | None) -> str:
             f"Scores assume a prevalence of {percent(prevalence)} relevant papers, as given "
             f"(the training set had {percent(model.prevalence)})."
         )
-    basis = "with the background" if (model.background & model.counted).any() else "set"
+    basis = "with the background" if model.lacks_rejected else "set"
     return (
         f"Scores assume a prevalence of {percent(model.prevalence)} relevant papers, as in the "
         f"training {basis}; --prevalence rescales them."

@@ -5,16 +5,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
-from pubsift.models.base import Examples, Floats, Model
+from pubsift.models.base import Examples, Floats, Mask, Model
 from pubsift.progress import SILENT, Progress
 from pubsift.triage.blend import calibrate
 from pubsift.triage.dataset import FOLD_COUNTS, TrainingSet
 from pubsift.triage.model import Member, Triage
-
-Mask = NDArray[np.bool_]
 
 _CHUNK = 256
 
@@ -44,11 +41,13 @@ class Teacher:
         models = {member.name: member.models for member in self.model.voters}
         weights, bias = {m.name: m.weight for m in self.model.voters}, self.model.bias
         if self.shares_folds and held_out.any():
-            found = {m.name: self._without(m, held_out) for m in self.model.voters}
+            # Where every network has seen these papers, the linear first stage teaches alone.
+            able = self.model.voters if self.can_teach(held_out) else self.model.members[:1]
+            found = {m.name: self._without(m, held_out) for m in able}
             models = {name: [model] for name, model in found.items() if model}
-            if len(models) < len(found):
+            if models.keys() != weights.keys():
                 counted = self.model.counted
-                scores = {m.name: m.held_out[counted] for m in self.model.voters if found[m.name]}
+                scores = {m.name: m.held_out[counted] for m in able if found[m.name]}
                 blend = calibrate(scores, self.model.labels[counted])
                 weights, bias = blend.weights, blend.bias
 

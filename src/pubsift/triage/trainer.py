@@ -41,10 +41,10 @@ class Trainer:
         return Examples(list(map(self.vocabulary.read, self.papers.records)), self.papers.labels)
 
     def folds(self, candidate: Candidate) -> list[int]:
-        """Give the folds to train: the candidate's, as far as the teacher can teach them."""
+        """Give the folds to train: the candidate's, as far as the teacher's networks reach."""
         folds = self.papers.folds(candidate.folds)[: candidate.runs]
-        taught = itertools.takewhile(self.teacher.can_teach, folds) if self.teacher else folds
-        return [fold for fold, _ in enumerate(taught)]
+        taught = list(itertools.takewhile(self.teacher.can_teach, folds)) if self.teacher else []
+        return list(range(len(taught or folds)))
 
     def members(self, candidates: Sequence[Candidate], progress: Progress) -> list[Member]:
         jobs: list[tuple[Candidate, int | None]] = []

@@ -7,12 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pubsift.models.base import Floats
+from pubsift.models.base import Floats, Mask
 from pubsift.record import Record
 from pubsift.triage.cutoff import CutOff
 from pubsift.triage.rules import ALWAYS, NEVER, Rule
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

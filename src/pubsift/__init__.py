@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from pubsift.api.gathering import convert, fetch
     from pubsift.api.model import evaluate, load
     from pubsift.api.papers import read, write
+    from pubsift.api.project import Project
+    from pubsift.api.simulating import simulate
     from pubsift.api.training import train, train_vectors
     from pubsift.api.tuning import tune
     from pubsift.errors import PubsiftError
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Classifier",
+    "Project",
     "PubsiftError",
     "Record",
     "convert",
@@ -22,6 +25,7 @@ __all__ = [
     "fetch",
     "load",
     "read",
+    "simulate",
     "train",
     "train_vectors",
     "tune",
@@ -31,6 +35,7 @@ __all__ = [
 # Each name is imported when it is first used, so that the command line starts at once.
 _HOMES = {
     "Classifier": "api.classifier",
+    "Project": "api.project",
     "PubsiftError": "errors",
     "Record": "record",
     "convert": "api.gathering",
@@ -38,6 +43,7 @@ _HOMES = {
     "fetch": "api.gathering",
     "load": "api.model",
     "read": "api.papers",
+    "simulate": "api.simulating",
     "train": "api.training",
     "train_vectors": "api.training",
     "tune": "api.tuning",

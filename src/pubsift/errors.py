@@ -17,6 +17,10 @@ class OutputError(PubsiftError):
     """A result that can't be written."""
 
 
+class ProjectError(PubsiftError):
+    """A project that is missing or damaged, or that can't be written just now."""
+
+
 class ServiceError(PubsiftError):
     """PubMed or another service that can't be reached, or gave no usable answer."""
 

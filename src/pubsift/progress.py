@@ -1,6 +1,9 @@
-"""How long jobs say how far they are."""
+"""How long jobs say how far they are, and what they have to remark."""
 
-from collections.abc import Callable, Sequence
+import logging
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -30,3 +33,21 @@ class Progress:
 
 
 SILENT = Progress()
+
+
+@contextmanager
+def hearing_warnings() -> Iterator[list[str]]:
+    """Collect the warnings that the library gives in this thread."""
+    heard: list[str] = []
+    log, thread = logging.getLogger("pubsift"), threading.get_ident()
+
+    class Hearing(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if record.thread == thread:
+                heard.append(record.getMessage())
+
+    log.addHandler(handler := Hearing(logging.WARNING))
+    try:
+        yield heard
+    finally:
+        log.removeHandler(handler)

@@ -4,6 +4,7 @@ import itertools
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, overload
@@ -16,6 +17,7 @@ from pubsift.formats.fields import RecordMaker
 from pubsift.formats.reading import read_path
 from pubsift.formats.writing import write_path
 from pubsift.progress import SILENT, Progress
+from pubsift.projects.database import is_project
 from pubsift.record import Record
 from pubsift.wording import count, some
 
@@ -82,6 +84,8 @@ class Input:
                 yield "", item
             elif isinstance(item, Mapping):
                 yield "", maker.from_named({str(key): value for key, value in item.items()}, place)
+            elif isinstance(item, str | os.PathLike) and is_project(as_path(item)):
+                yield from ((os.fspath(item), record) for record in _in_project(as_path(item)))
             elif isinstance(item, str | os.PathLike):
                 yield from read_path(as_path(item), options)
             else:
@@ -117,6 +121,14 @@ class Judgements:
                 )
             records += [replace(record, label=label) for record in listed]
         return records
+
+
+def _in_project(path: Path) -> Iterator[Record]:
+    from pubsift.projects.exporting import exported
+    from pubsift.projects.store import Store
+
+    with closing(Store(path)) as store:
+        yield from exported(store)
 
 
 def as_path(path: PathLike) -> Path:

@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import pubsift
-from pubsift.cli import files, learning, results
+from pubsift.cli import files, learning, results, reviewing
 from pubsift.errors import PubsiftError, UsageError
 
 INTERRUPTED = 130
@@ -30,6 +30,12 @@ for _command in (
     results.rank,
     results.explain,
     results.evaluate,
+    reviewing.add,
+    reviewing.review,
+    reviewing.status,
+    reviewing.export,
+    reviewing.watch,
+    reviewing.simulate,
     learning.tune,
     files.convert,
     files.fetch,

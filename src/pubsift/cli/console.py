@@ -15,9 +15,13 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # a file's text must n
 _QUIET_SECONDS = 15  # between lines of progress in a log
 
 
+def plain(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
+
+
 def note(text: str) -> None:
     width = min(shutil.get_terminal_size().columns, 100)
-    for line in _CONTROLS.sub(" ", text).splitlines():
+    for line in plain(text).splitlines():
         if sys.stderr.isatty():
             line = textwrap.fill(line, width, subsequent_indent="  ", break_on_hyphens=False)
         print(line, file=sys.stderr)
@@ -29,12 +33,12 @@ class _Notes(logging.Handler):
 
 
 @contextmanager
-def working() -> Iterator[Listener]:
+def working(bar: bool = True) -> Iterator[Listener]:
     """Show the library's warnings, and give a listener that shows its progress."""
     log, handler = logging.getLogger("pubsift"), _Notes(logging.WARNING)
     log.addHandler(handler)
     try:
-        with _bar() if sys.stderr.isatty() else _lines() as listener:
+        with _bar() if bar and sys.stderr.isatty() else _lines() as listener:
             yield listener
     finally:
         log.removeHandler(handler)

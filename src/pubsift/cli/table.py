@@ -1,13 +1,19 @@
-"""A ranking as a table for a terminal."""
+"""A ranking, or a project's counts, as a table for a terminal."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from pubsift.cli.console import plain
 from pubsift.record import RankedRecord
+from pubsift.wording import count
+
+if TYPE_CHECKING:
+    from pubsift.projects.status import Counts, Status
 
 
 def show_ranking(records: Iterable[RankedRecord]) -> None:
@@ -27,6 +33,36 @@ def show_ranking(records: Iterable[RankedRecord]) -> None:
         mark = Text("keep", "green") if record.keep else Text("skip")
         table.add_row(str(record.rank), f"{record.score:.3f}", mark, Text(record.id), paper)
     Console().print(table)
+
+
+def show_status(status: "Status") -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.add_column("Source", overflow="fold")
+    disputed = ["Conflicts"] * bool(status.total.conflicts)
+    for name in ("Round", "Records", "Duplicates", "Included", "Excluded", *disputed, "Never read"):
+        table.add_column(name, justify="right", no_wrap=True)
+
+    def row(name: str, round: object, c: "Counts", style: str = "") -> None:
+        numbers = [c.records, c.duplicates, c.included, c.excluded, *[c.conflicts] * len(disputed)]
+        cells = (f"{number:,}" for number in (*numbers, c.never_read))
+        table.add_row(Text(plain(name)), str(round), *cells, style=style)
+
+    for round, counts in status.rounds.items():
+        sources = [source for source in status.sources if source.round == round]
+        for source in sources:
+            row(source.name, round, source.counts)
+        if len(sources) > 1 and len(status.rounds) > 1:
+            row(f"round {round}", round, counts, "dim")
+    row("all", "", status.total, "bold")
+    Console().print(table)
+    lines = [""]
+    if status.total.skipped:
+        lines.append(f"Among those never read: {count(status.total.skipped, 'skipped paper')}.")
+    if status.doubtful_duplicates:
+        lines.append(f"To settle: {count(status.doubtful_duplicates, 'doubtful duplicate')}.")
+    for name, result in status.stopping.items():
+        lines.append(f"{name}: {result.verdict} {result.outlook}".rstrip())
+    print(plain("\n".join([*lines, *map(str, status.agreements)])), flush=True)
 
 
 def _shortened(text: str) -> str:

@@ -96,7 +96,7 @@ def shaded_papers(
                 record,
                 title,
                 abstract,
-                _links(record),
+                links_of(record),
                 attention_view(document, maps, why) if maps else None,
             )
 
@@ -128,7 +128,7 @@ def _runs(
         yield kind, [*pieces, (text[done:end], 0, 0.0)]
 
 
-def _links(record: Record) -> dict[str, str]:
+def links_of(record: Record) -> dict[str, str]:
     links = {}
     if record.pmid:
         links[f"PMID {record.pmid}"] = f"https://pubmed.ncbi.nlm.nih.gov/{quote(record.pmid, '')}/"

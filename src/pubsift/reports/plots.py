@@ -31,14 +31,25 @@ def precision_recall(result: Evaluation) -> str:
 
 
 def recall_by_effort(result: Evaluation) -> str:
-    axes = _axes("Share of the papers read", "Recall")
-    read = np.linspace(0, 1, result.papers + 1)
-    axes.plot(read, np.cumsum([0, *result.labels]) / result.relevant, color=_MODEL, label="model")
-    perfect = [0, result.relevant / result.papers, 1]
-    axes.plot(perfect, [0, 1, 1], ":", color=_GUIDE, label="perfect order")
-    axes.plot([0, 1], [0, 1], "--", color=_GUIDE, label="random order")
+    axes = _recall_curve(result.labels.tolist())
     axes.plot(result.kept / result.papers, result.recall, "o", color=_CUT, label="cut-off")
     return _image(axes, "lower right")
+
+
+def recall_in_replay(labels: Sequence[int], stop: int) -> str:
+    axes, recall = _recall_curve(labels), sum(labels[:stop]) / sum(labels)
+    axes.plot(stop / len(labels), recall, "o", color=_CUT, label="stopping test")
+    return _image(axes, "lower right")
+
+
+def _recall_curve(labels: Sequence[int]) -> Axes:
+    axes = _axes("Share of the papers read", "Recall")
+    read = np.linspace(0, 1, len(labels) + 1)
+    axes.plot(read, np.cumsum([0, *labels]) / sum(labels), color=_MODEL, label="model")
+    perfect = [0, sum(labels) / len(labels), 1]
+    axes.plot(perfect, [0, 1, 1], ":", color=_GUIDE, label="perfect order")
+    axes.plot([0, 1], [0, 1], "--", color=_GUIDE, label="random order")
+    return axes
 
 
 def calibration(result: Evaluation) -> str:

@@ -46,11 +46,16 @@ def all_pmids(client: PubMed, query: str, most: int | None, progress: Progress) 
     return list(found)[:most]
 
 
+def added_between(query: str, first: int, last: int) -> str:
+    """Narrow a query to the records that were added from one day to another, given as ordinals."""
+    return f"({query}) AND ({_day(first)}:{_day(last)}[crdt])"
+
+
 def _slices(client: PubMed, query: str, total: int) -> Iterator[list[str]]:
     """Halve the range of days on which records were added until each part is under the ceiling."""
     last_day = date(date.today().year + 1, 12, 31).toordinal()
     forms: list[Limit] = [  # the first is documented, the second is common among clients
-        lambda a, b: {"term": f"({query}) AND ({_day(a)}:{_day(b)}[crdt])"},
+        lambda a, b: {"term": added_between(query, a, b)},
         lambda a, b: _dated(query, "crdt", a, b),
     ]
     for limit in forms:

@@ -91,7 +91,9 @@ def judged_papers(records: Sequence[Record], source: str) -> list[Record]:
 
 
 def gathered_in_ranked_order(records: Sequence[Record]) -> bool:
-    """Is this a ranking of ours, of which the top has been judged and the rest not?"""
+    """Did a project's model pick these, or are they the judged top of a ranking of ours?"""
+    if any(record.extra.get("review_chosen") == "model" for record in records):
+        return True
     judged: list[int] = []
     rest: list[int] = []
     for record in records:

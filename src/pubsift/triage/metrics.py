@@ -35,6 +35,12 @@ def work_saved(labels: Labels, scores: Scores) -> float:
     return float(1 - ranks[needed - 1] / len(labels) - 0.05)
 
 
+def screening_loss(labels: Labels, scores: Scores) -> float:
+    """The area between the best recall curve and this one, over that between best and worst."""
+    ranks = np.flatnonzero(labels[best_first(scores)])
+    return float((ranks - np.arange(len(ranks))).mean() / (len(labels) - len(ranks)))
+
+
 def confusion(labels: Labels, kept: Labels) -> tuple[int, int, int, int]:
     """Give the true positives, false positives, false negatives and true negatives."""
     tn, fp, fn, tp = np.bincount(2 * labels + kept, minlength=4).tolist()

@@ -116,9 +116,13 @@ def rank(
     return Ranking(ranked, "\n".join(filter(None, lines)), warnings)
 
 
+def lacks_abstract(record: Record) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(record.abstract[:80]))
+
+
 def unsure(record: Record) -> str:
     """Say why a paper's score is doubtful, or give an empty string."""
-    if _PLACEHOLDER.fullmatch(record.abstract[:80]):
+    if lacks_abstract(record):
         return NO_ABSTRACT
     if names_other_language(record.language) or is_other_language(record.abstract):
         return OTHER_LANGUAGE

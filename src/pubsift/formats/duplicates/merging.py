@@ -1,25 +1,23 @@
-"""Finds the pairs worth comparing, joins them into groups, and makes one record of each group."""
+"""Makes one record of each group of duplicates, and reports what was merged."""
 
 import io
 import itertools
 import logging
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from pubsift.formats.delimited import write_rows
 from pubsift.formats.duplicates.citation import Citation
-from pubsift.formats.duplicates.comparing import Kind, Verdict, compare, obstacle
+from pubsift.formats.duplicates.comparing import Kind, Verdict
+from pubsift.formats.duplicates.grouping import find_groups
 from pubsift.formats.output import replacing
 from pubsift.record import Record
 from pubsift.wording import count, some
 
 log = logging.getLogger(__name__)
 
-# Within a block, a record meets this many neighbours in order of title, so time stays linear.
-_NEIGHBOURS = 6
 _LONGEST = ("abstract", "authors", "journal", "pages")
 _POOLED = ("keywords", "mesh", "publication_types")
 
@@ -42,100 +40,34 @@ class Merged:
         return sum(finding.verdict.kind is Kind.DOUBTFUL for finding in self.findings)
 
 
-class _Groups:
-    """Sets of records. Two join only if nothing rules out any pair across them."""
-
-    def __init__(self, citations: Sequence[Citation]) -> None:
-        self.of = list(range(len(citations)))
-        self.members = {place: [place] for place in self.of}
-        self._citations = citations
-
-    def hindrance(self, a: int, b: int) -> str:
-        ours, theirs = (
-            # Enough members to stand for a group, however many copies it has.
-            [self._citations[place] for place in self.members[self.of[side]][:12]]
-            for side in (a, b)
-        )
-        return next(filter(None, (obstacle(x, y) for x in ours for y in theirs)), "")
-
-    def join(self, a: int, b: int) -> None:
-        small, large = sorted((self.of[a], self.of[b]), key=lambda group: len(self.members[group]))
-        for place in self.members.pop(small):
-            self.of[place] = large
-            self.members[large].append(place)
-
-
 def merge_duplicates(records: Sequence[Record], files: Sequence[str]) -> Merged:
-    citations = [Citation.of(record) for record in records]
-    groups = _Groups(citations)
-    verdicts: list[tuple[Verdict, int, int]] = []
-    compared = set()
-    for a, b in _pairs(citations):
-        if groups.of[a] == groups.of[b] or (a, b) in compared:
-            continue
-        compared.add((a, b))
-        if not (verdict := compare(citations[a], citations[b])):
-            continue
-        by_pmid = citations[a].pmid and citations[a].pmid == citations[b].pmid
-        if verdict.kind is Kind.SAME and not by_pmid and (hindrance := groups.hindrance(a, b)):
-            verdict = Verdict(
-                Kind.DOUBTFUL, f"{verdict.reason}; but among their copies, {hindrance}"
-            )
-        if verdict.kind is Kind.SAME:
-            groups.join(a, b)
-        verdicts.append((verdict, a, b))
-
-    merged, conflicts = {}, set()
-    for group, members in sorted(groups.members.items(), key=lambda item: min(item[1])):
-        members.sort()
-        merged[group] = _merge([records[i] for i in members], [files[i] for i in members])
+    grouping = find_groups([Citation.of(record) for record in records])
+    merged, paper_of, conflicts = [], dict[int, str](), []
+    for members in grouping.groups:
+        paper = merge([records[i] for i in members], [files[i] for i in members])
+        merged.append(paper)
+        paper_of |= dict.fromkeys(members, paper.id)
         if {0, 1} <= {records[i].label for i in members}:
-            conflicts.add(group)
+            conflicts.append(paper.id)
     if conflicts:
         log.warning(
             "Conflicting labels on %s, now left without one; the report has both: %s.",
             count(len(conflicts), "merged paper"),
-            some([merged[group].id for group in sorted(conflicts)], 10),
+            some(conflicts, 10),
         )
-
-    findings, doubted = [], set()
-    for verdict, a, b in sorted(verdicts, key=lambda v: (v[0].kind is Kind.SAME, v[1], v[2])):
-        pair = frozenset((groups.of[a], groups.of[b]))
-        if verdict.kind is Kind.DOUBTFUL and (len(pair) == 1 or pair in doubted):
-            continue
-        doubted.add(pair)
-        kept = merged[groups.of[a]].id if verdict.kind is Kind.SAME else ""
-        findings.append(Finding(verdict, kept, (records[a], records[b]), (files[a], files[b])))
-    return Merged(list(merged.values()), findings)
-
-
-def _pairs(citations: Sequence[Citation]) -> Iterator[tuple[int, int]]:
-    """Give pairs that share something, those that share the surest things first."""
-    keys: list[Callable[[Citation], object]] = [
-        lambda c: c.pmid,
-        lambda c: c.doi,
-        lambda c: c.volume and c.first_page and (c.volume, c.first_page),
-        lambda c: c.title[:24],
-        lambda c: c.title[-24:],
-        lambda c: c.names and (c.names[0], c.year),
+    findings = [
+        Finding(
+            verdict,
+            paper_of[a] if verdict.kind is Kind.SAME else "",
+            (records[a], records[b]),
+            (files[a], files[b]),
+        )
+        for verdict, a, b in grouping.verdicts
     ]
-    in_order = sorted(range(len(citations)), key=lambda i: _order(citations[i]))
-    for key in keys:
-        blocks = defaultdict(list)
-        for place in in_order:
-            if value := key(citations[place]):
-                blocks[value].append(place)
-        for block in blocks.values():
-            for position, a in enumerate(block[:-1]):
-                for b in block[position + 1 : position + 1 + _NEIGHBOURS]:
-                    yield min(a, b), max(a, b)
+    return Merged(merged, findings)
 
 
-def _order(citation: Citation) -> tuple[Any, ...]:
-    return citation.title, citation.year, citation.volume, citation.first_page, citation.names
-
-
-def _merge(members: list[Record], files: list[str]) -> Record:
+def merge(members: list[Record], files: list[str]) -> Record:
     if len(members) == 1:
         return members[0]
     # The leader gives the id and the title. PubMed's own record is the best that there is.

@@ -1,0 +1,274 @@
+"""A review project as users hold it."""
+
+import itertools
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import Self
+
+from pubsift.api import watching
+from pubsift.api.model import Model, as_model, write_page
+from pubsift.api.papers import Input, Papers, PathLike, as_path
+from pubsift.errors import InputError, UsageError
+from pubsift.formats.containers import STANDARD_STREAM
+from pubsift.formats.output import check_writable
+from pubsift.formats.writing import format_for, write_path
+from pubsift.progress import Listener, Progress
+from pubsift.projects import importing, start, watches
+from pubsift.projects.colleagues import merge_project
+from pubsift.projects.database import is_project, storable
+from pubsift.projects.exporting import exported
+from pubsift.projects.importing import Added, Batch
+from pubsift.projects.journal import IRRELEVANT, RELEVANT, SEARCH, SKIP, UNREAD, Entry
+from pubsift.projects.screening import Screening
+from pubsift.projects.status import Status, status_of
+from pubsift.projects.store import Store
+from pubsift.projects.team import CONFLICT, STATES
+from pubsift.record import Record
+from pubsift.triage.cutoff import check_share
+from pubsift.wording import not_among
+
+_OTHER_NAMES = {"included": RELEVANT, "excluded": IRRELEVANT, "skipped": SKIP}
+_FILTERS = {
+    **{state: [state] for state in STATES},
+    UNREAD: [UNREAD, SKIP],
+    "judged": [RELEVANT, IRRELEVANT, CONFLICT],
+    "all": list(STATES),
+}
+
+
+@dataclass(frozen=True)
+class Paper:
+    """A paper in a project. `chosen` says how the reviewer came to it: model, random or search."""
+
+    number: int
+    record: Record
+    chosen: str = SEARCH
+
+
+class Project:
+    """One SQLite file, which is made if it is not there. `docs/python.md` has an example.
+
+    Where `reviewer` is left out, it is whoever started the project.
+    """
+
+    def __init__(self, path: PathLike, *, create: bool = True) -> None:
+        self.path = as_path(path)
+        self._store = Store(self.path, create)
+        self._screening = Screening(self._store)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._screening.close()
+        self._store.close()
+
+    def __fspath__(self) -> str:
+        """So a project can stand wherever a file of papers can."""
+        return str(self.path)
+
+    def __len__(self) -> int:
+        return self._store.library.records - len(self._store.journal.merged)
+
+    def add(
+        self,
+        papers: Papers | None = None,
+        *,
+        relevant: Papers | None = None,
+        irrelevant: Papers | None = None,
+        reviewer: str | None = None,
+        progress: Listener | None = None,
+    ) -> Added:
+        """Add papers with their labels, or a colleague's project with its judgements.
+
+        `reviewer` says whose they are. Without it, labels are known to all reviewers.
+        """
+        gathered = Gathered.of(papers, relevant, irrelevant, Progress(progress))
+        return gathered.add_to(self, reviewer, Progress(progress))
+
+    def configure(
+        self,
+        *,
+        topic: str | None = None,
+        model: Model | PathLike | None = None,
+        seed: int | None = None,
+        recall: float | None = None,
+        confidence: float | None = None,
+    ) -> None:
+        """Say what to start from, and what the stopping test aims at. "" removes a start."""
+        if seed is not None and not 0 <= seed < 2**32:
+            raise UsageError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+        for name, share in (("recall", recall), ("confidence", confidence)):
+            if share is not None:
+                check_share(name, share)
+        saved = as_model(model) if model else None
+        topic = topic and " ".join(storable(topic).split())
+        changes = {"topic": topic, "seed": seed, "recall": recall, "confidence": confidence}
+        if model is not None:
+            name = (saved and saved._name) or "given in Python"
+            start.keep_model(self._store, saved._triage if saved else None, name)
+        for name, value in changes.items():
+            if value is not None:
+                self._store.database.set(name, value)
+
+    def next(self, reviewer: str | None = None) -> Paper | None:
+        """Learn from the reviewer's judgements, and give the likeliest unread paper."""
+        numbers, chosen = self._screening.next(self._store.reviewer(reviewer))
+        return replace(self.paper(numbers[0]), chosen=chosen) if numbers else None
+
+    def paper(self, number: int) -> Paper:
+        library = self._store.library
+        return Paper(library.paper_of(number), library.paper(number))
+
+    def search(self, text: str) -> list[Paper]:
+        return list(map(self.paper, sorted(self._store.library.search(text))))
+
+    def judge(
+        self,
+        paper: Paper | int,
+        decision: str | int,
+        *,
+        reviewer: str | None = None,
+        note: str | None = None,
+        tags: Iterable[str] | None = None,
+        reason: str | None = None,
+    ) -> None:
+        """Store "relevant" (or 1), "irrelevant" (or 0), "skip" or "unread"; it is then on disk."""
+        number, chosen = (
+            (paper.number, paper.chosen) if isinstance(paper, Paper) else (paper, SEARCH)
+        )
+        named: dict[str | int, str] = {1: RELEVANT, 0: IRRELEVANT}
+        self._store.journal.judge(
+            [int(number)],
+            named.get(decision, str(decision)),
+            self._store.reviewer(reviewer),
+            chosen,
+            note=note,
+            tags=tags,
+            reason=reason,
+        )
+
+    def undo(self, reviewer: str | None = None) -> list[Paper]:
+        """Take back the reviewer's last judgement, by a new entry, and give its papers."""
+        taken = self._store.journal.undo(self._store.reviewer(reviewer))
+        return [replace(self.paper(entry.record), chosen=entry.chosen) for entry in taken]
+
+    def history(self) -> list[Entry]:
+        """Give every entry that was ever made, the oldest first."""
+        return list(self._store.journal.entries)
+
+    def records(self, decision: str | Sequence[str] = "all") -> list[Record]:
+        """Give the papers as `export` writes them."""
+        return list(exported(self._store, _states(decision)))
+
+    def export(
+        self, path: PathLike, *, decision: str | Sequence[str] = "all", format: str | None = None
+    ) -> int:
+        """Write the papers with the team's decisions, notes, tags and reasons, and count them."""
+        path = as_path(path)
+        format = format_for(path, format or ("jsonl" if path == STANDARD_STREAM else None))
+        states = _states(decision)
+        check_writable(path, [self.path])
+        return write_path(exported(self._store, states), path, format)
+
+    def status(self, report: PathLike | None = None) -> Status:
+        """Count the papers. `report` is a page with the PRISMA diagram and a methods paragraph."""
+        result = status_of(self._store)
+        if report is not None:
+            from pubsift.reports.review import status_page
+
+            check_writable(as_path(report), [self.path])
+            write_page(status_page(self.path.name, result), report)
+        return result
+
+    def watch(
+        self, query: str, *, since: date | str | None = None, recall: float | None = None
+    ) -> watches.Watch:
+        """Save a PubMed query, or change a saved one. It starts today, unless `since` is given."""
+        return watches.save(self._store, query, watching.as_day(since), recall)
+
+    def unwatch(self, query: str) -> None:
+        watches.remove(self._store, query)
+
+    @property
+    def watches(self) -> list[watches.Watch]:
+        return watches.watches(self._store)
+
+    def update(
+        self, digest: PathLike | None = None, *, progress: Listener | None = None
+    ) -> watching.Update:
+        """Fetch what the saved queries have found since, queue it, and write a digest."""
+        path = None if digest is None else as_path(digest)
+        return watching.update(self._store, self._screening, path, Progress(progress))
+
+    def __repr__(self) -> str:
+        return f"<pubsift project: {self.path}>"
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """Input that has been read whole, so that a bad file leaves no project, nor half of one."""
+
+    batches: list[Batch]
+    projects: list[Path]
+
+    @classmethod
+    def of(
+        cls,
+        papers: Papers | None,
+        relevant: Papers | None,
+        irrelevant: Papers | None,
+        progress: Progress,
+    ) -> "Gathered":
+        given = Input.of(papers)
+        projects = [path for path in given.paths if is_project(path)]
+        others = [
+            i
+            for i in given.items
+            if not (isinstance(i, str | os.PathLike) and as_path(i) in projects)
+        ]
+        parts = {None: replace(given, items=others), 1: Input.of(relevant), 0: Input.of(irrelevant)}
+        if not projects and not any(part.items for part in parts.values()):
+            raise UsageError("Give files of papers to add, or --relevant and --irrelevant.")
+        batches = []
+        for label, part in parts.items():
+            files: list[str] = []
+            records = list(
+                part.records("checked" if label is None else "unused", progress, True, files)
+            )
+            if label is not None:
+                records = [replace(record, label=label) for record in records]
+            for file, pairs in itertools.groupby(zip(files, records, strict=True), lambda p: p[0]):
+                batches.append(Batch(Path(file).name or "given in Python", [r for _, r in pairs]))
+        for path in projects:
+            Store(path).close()
+        return cls(batches, projects)
+
+    def add_to(self, project: Project, reviewer: str | None, progress: Progress) -> Added:
+        store = project._store
+        name, added = store.reviewer(reviewer) if reviewer else "", Added()
+        if any(path.samefile(project.path) for path in self.projects):
+            raise InputError(f"{project.path}: a project can't be added to itself.")
+        if self.batches:
+            added += importing.add(store, self.batches, progress, name)
+        for path in self.projects:
+            with closing(Store(path)) as other:
+                added += merge_project(store, other, progress, name)
+        return added
+
+
+def _states(decision: str | Sequence[str]) -> set[str]:
+    states = set()
+    for name in decision.split(",") if isinstance(decision, str) else decision:
+        name = name.strip().lower()
+        if (name := _OTHER_NAMES.get(name, name)) not in _FILTERS:
+            raise UsageError(not_among(name, "decision", _FILTERS))
+        states.update(_FILTERS[name])
+    return states

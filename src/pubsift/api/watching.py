@@ -1,0 +1,118 @@
+"""One run of a project's watches: fetch, rank with the project's model, and write the digest."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from pubsift.api.model import Model, write_page
+from pubsift.api.training import train
+from pubsift.errors import InputError, UsageError
+from pubsift.formats.output import check_writable
+from pubsift.progress import Progress
+from pubsift.projects import start, watches
+from pubsift.projects.exporting import exported
+from pubsift.projects.journal import LABELS
+from pubsift.projects.screening import Screening
+from pubsift.projects.store import Store
+from pubsift.reports.review import DigestPart, digest_page
+from pubsift.wording import count
+
+
+@dataclass(frozen=True)
+class Update:
+    """`kept` counts the papers that reach the cut-off. With nothing new there may be no digest."""
+
+    new: int
+    abstracts: int  # that arrived for papers which had come without one
+    kept: int
+    digest: Path | None
+
+    def __str__(self) -> str:
+        parts = [f"Queued {count(self.new, 'new paper')}." if self.new else "No new papers."]
+        parts += [f"{count(self.abstracts, 'abstract')} arrived."] * bool(self.abstracts)
+        parts += [f"Worth reading: {self.kept:,}."] * bool(self.new + self.abstracts)
+        return " ".join(parts + [f"Wrote {self.digest}."] * bool(self.digest))
+
+
+def as_day(day: date | str | None) -> date | None:
+    if not isinstance(day, str):
+        return day and date(day.year, day.month, day.day)
+    try:
+        year, month, number = [*map(int, day.replace("/", "-").split("-")), 1, 1][:3]
+        if year >= 1700:
+            return date(year, month, number)
+    except (ValueError, OverflowError):
+        pass
+    raise UsageError(f"{day!r} is not a day. Write it as 2026-01-31.")
+
+
+def update(store: Store, screening: Screening, path: Path | None, progress: Progress) -> Update:
+    if not (recalls := {watch.query: watch.recall for watch in watches.watches(store)}):
+        raise UsageError(f"{store.path}: it watches nothing yet. Give a query to save.")
+    # A run that is killed before it can note its digest writes the same file again.
+    number = store.database.setting("digests", 0) + 1
+    target = path or store.path.with_name(f"{store.path.stem}.digest-{number:04}.html")
+    check_writable(target, [store.path])
+    fetching, ranking = progress.split([("", 1), ("", 1)])
+    faults = watches.gather(store, fetching)
+
+    parts, kept, basis = [], 0, ""
+    if news := watches.untold(store):
+        model, basis = _model(store, ranking)
+        for query, kind in dict.fromkeys((item.query, item.kind) for item in news):
+            numbers = [item.record for item in news if (item.query, item.kind) == (query, kind)]
+            title = query if kind == watches.NEW else f"Now with an abstract: {query}"
+            if model:
+                papers = list(map(store.library.paper, numbers))
+                ranked = model.rank(papers, recall=recalls.get(query, 0.95), keep_unsure=True)
+                parts.append(DigestPart(title, ranked.records, ranked.summary, model._triage))
+                kept += len(ranked.kept)
+            else:
+                screening.learn(owner := store.reviewer(None))
+                wanted = set(map(store.library.paper_of, numbers))
+                order = [n for n in screening.order(owner).papers.tolist() if n in wanted]
+                parts.append(DigestPart(title, list(map(store.library.paper, order))))
+                kept += len(order)
+    if written := bool(news or (path and not faults)):
+        write_page(digest_page(store.path.name, date.today(), basis, parts), target)
+    if news:
+        watches.told(store, news)
+    if faults:
+        raise type(faults[0])(f"{faults[0]}" + f" The rest is in {target}." * written)
+    new = sum(item.kind == watches.NEW for item in news)
+    return Update(new, len(news) - new, kept, target if written else None)
+
+
+def _model(store: Store, progress: Progress) -> tuple[Model | None, str]:
+    """The saved model serves until the project has found more relevant papers than it knew."""
+    judged, saved = list(exported(store, LABELS)), start.kept_model(store)
+    relevant = sum(record.label == 1 for record in judged)
+    if not saved or relevant > saved.labels.sum():
+        try:
+            with _quietly():
+                seed = store.database.setting("seed")
+                model = train(judged, model="linear", seed=seed, progress=progress.listener)
+            return model, f"Ranked by a model of the project's {count(len(judged), 'judgement')}."
+        except (InputError, UsageError):  # too few
+            pass
+    if saved:
+        return Model(saved), f"Ranked by the saved model {start.model_name(store)}."
+    return None, (
+        "There is no cut-off until the project has two relevant and two irrelevant papers, or a "
+        "saved model. The papers stand in the order of the review page."
+    )
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """What training remarks on the labels would be the same in every run, and cron mails it."""
+    log = logging.getLogger("pubsift.triage.dataset")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        log.setLevel(level)

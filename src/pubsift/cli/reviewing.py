@@ -1,0 +1,222 @@
+"""The commands of a review project: add, review, status, export, watch and simulate."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import pubsift
+from pubsift.cli import options as shared
+from pubsift.cli.console import note, working
+from pubsift.cli.files import Output
+from pubsift.errors import UsageError
+from pubsift.wording import count
+
+ProjectFile = Annotated[
+    Path, Argument(metavar="PROJECT", readable=False, help="One file, such as review.pubsift.")
+]
+Topic = Annotated[
+    str | None, Option(metavar="TEXT", help="Start from a sentence that describes the topic.")
+]
+Start = Annotated[
+    str | None, Option("--model", metavar="MODEL", help="Start from a saved or ready-made model.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+
+def add(
+    project: ProjectFile,
+    inputs: Annotated[
+        list[Path] | None,
+        Argument(metavar="IN", readable=False, help="Files of papers, or a colleague's project."),
+    ] = None,
+    relevant: shared.Relevant = None,
+    irrelevant: shared.Irrelevant = None,
+    reviewer: Annotated[
+        str | None, Option(metavar="NAME", help="Whose judgements these are, if one reviewer's.")
+    ] = None,
+    topic: Topic = None,
+    model: Start = None,
+    title_column: shared.TitleColumn = None,
+    abstract_column: shared.AbstractColumn = None,
+    label_column: shared.LabelColumn = None,
+    encoding: shared.Encoding = None,
+) -> None:
+    """Start a review project, or add papers to one."""
+    from pubsift.api.project import Gathered
+    from pubsift.progress import Progress
+
+    files = shared.reading(title_column, abstract_column, label_column, encoding)
+    with working() as listener:
+        if project.exists():
+            pubsift.Project(project).close()  # refuse what is no project before a long reading
+        saved, progress = model and pubsift.load(model), Progress(listener)
+        gathered = Gathered.of(files(inputs), files(relevant), files(irrelevant), progress)
+        with pubsift.Project(project) as opened:
+            added = gathered.add_to(opened, reviewer, progress)
+            opened.configure(topic=topic, model=saved)
+            papers = count(len(opened), "paper")
+    note(f"{added}\n{project} holds {papers}. To screen them: pubsift review {project}")
+
+
+def review(
+    project: ProjectFile,
+    port: Annotated[
+        int | None, Option(metavar="N", min=0, max=65535, help="By default 8765, or a free one.")
+    ] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    reviewer: Annotated[str | None, Option(metavar="NAME", help="Who screens.")] = None,
+    topic: Topic = None,
+    model: Start = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Of the random order.")] = None,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Any but loopback needs an access token.")
+    ] = "127.0.0.1",
+    token: Annotated[
+        str | None,
+        Option(metavar="TEXT", envvar="PUBSIFT_TOKEN", help="In place of a random access token."),
+    ] = None,
+) -> None:
+    """Screen a project's papers in the browser."""
+    from pubsift.web.server import Listening
+
+    with working(bar=False), Listening(host, port, token) as listening:
+        saved = model and pubsift.load(model)
+        with pubsift.Project(project) as opened:
+            opened.configure(topic=topic, model=saved, seed=seed)
+            print(listening.link(reviewer), flush=True)
+            note(f"Reviewing {project}. Each judgement is saved at once; Ctrl-C ends it.")
+            if listening.warning:
+                note(listening.warning)
+            listening.serve(opened, reviewer, browser=not no_browser)
+
+
+def status(
+    project: ProjectFile,
+    report: Annotated[
+        Path | None,
+        Option(
+            metavar="OUT.html", readable=False, help="Write the PRISMA diagram and the methods."
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Count a project's papers, and say whether you can stop."""
+    from pubsift.cli.table import show_status
+
+    with working(), pubsift.Project(project, create=False) as opened:
+        result = opened.status(report)
+    if as_json:
+        print(json.dumps(result.to_dict()), flush=True)
+    else:
+        show_status(result)
+    if report:
+        note(f"Wrote {report}.")
+
+
+def export(
+    project: ProjectFile,
+    output: Output,
+    decision: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Only these: relevant, irrelevant, conflict, skip, unread or judged. "
+            "May be repeated.",
+        ),
+    ] = None,
+    format: shared.Format = None,
+) -> None:
+    """Write a project's papers with their decisions, notes and tags."""
+    with working(), pubsift.Project(project, create=False) as opened:
+        written = opened.export(output, decision=",".join(decision or ["all"]), format=format)
+    note(f"Wrote {count(written, 'paper')} to {output}.")
+
+
+def watch(
+    project: ProjectFile,
+    query: Annotated[
+        str | None,
+        Argument(metavar="QUERY", help="A PubMed search to save. Without it, the saved ones run."),
+    ] = None,
+    since: Annotated[
+        str | None, Option(metavar="DAY", help="Start at 2026-01-31, say, and not today.")
+    ] = None,
+    recall: shared.Recall = None,
+    model: Annotated[
+        str | None, Option(metavar="MODEL", help="Make this the project's saved model.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="OUT.html",
+            readable=False,
+            help="The digest.  [default: PROJECT.digest-NUMBER.html]",
+        ),
+    ] = None,
+    listing: Annotated[bool, Option("--list", help="Show the saved queries.")] = False,
+    remove: Annotated[bool, Option("--remove", help="Stop watching QUERY.")] = False,
+) -> None:
+    """Save a PubMed query, or fetch and rank what is new for the saved ones."""
+    from pubsift.api.watching import as_day
+
+    if remove and query is None:
+        raise UsageError("--remove needs the query to stop watching; --list shows them.")
+    day, saved, saving = as_day(since), model and pubsift.load(model), query and not remove
+    with working() as progress, pubsift.Project(project, create=bool(saving)) as opened:
+        if listing:
+            for one in opened.watches:
+                last = one.succeeded or "never"
+                print(f"{one.query}\tsince {one.since}\trecall {one.recall:g}\tlast run {last}")
+        elif query is not None and remove:
+            opened.unwatch(query)
+            note(f"{project} no longer watches that query. Its papers stay.")
+        else:
+            changed = [one.query for one in opened.watches if day or recall is not None]
+            for text in changed if query is None else [query]:
+                one = opened.watch(text, since=day, recall=recall)
+                note(f"Watching {one.query!r} from {one.since}, at recall {one.recall:g}.")
+            opened.configure(model=saved)
+            if query is None or output:
+                note(str(opened.update(output, progress=progress)))
+            else:
+                note(f"To fetch what is new, now or from cron: pubsift watch {project}")
+
+
+def simulate(
+    labelled: Annotated[
+        list[Path],
+        Argument(metavar="LABELLED", readable=False, help="A finished review, with its labels."),
+    ],
+    seed: shared.Seed = 0,
+    known: Annotated[
+        list[int] | None,
+        Option(metavar="N", help="Start from the paper at this place, from 0. May be repeated."),
+    ] = None,
+    recall: Annotated[float, Option(metavar="R", help="The stopping test's target.")] = 0.95,
+    confidence: Annotated[float, Option(metavar="C", help="The stopping test's.")] = 0.95,
+    as_json: Json = False,
+    report: Annotated[
+        Path | None, Option(metavar="OUT.html", readable=False, help="Write a page with the plot.")
+    ] = None,
+    title_column: shared.TitleColumn = None,
+    abstract_column: shared.AbstractColumn = None,
+    label_column: shared.LabelColumn = None,
+    encoding: shared.Encoding = None,
+) -> None:
+    """Replay a finished review, to see how much reading it would have saved."""
+    with working() as progress:
+        result = pubsift.simulate(
+            shared.reading(title_column, abstract_column, label_column, encoding)(labelled),
+            seed=seed,
+            known=known,
+            recall=recall,
+            confidence=confidence,
+            report=report,
+            progress=progress,
+        )
+    print(json.dumps(result.to_dict()) if as_json else result, flush=True)
+    note(f"Wrote {report}." if report else "" if as_json else "--report OUT.html draws the plot.")

@@ -1,0 +1,77 @@
+"""Who may use the page: this machine's own browser, or whoever has the token."""
+
+import hmac
+import ipaddress
+from dataclasses import dataclass
+from urllib.parse import urlencode, urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+@dataclass
+class Guard:
+    """Without a token, the Host must be loopback, which defeats DNS rebinding."""
+
+    app: ASGIApp
+    token: str | None
+    cookie: str  # its name; browsers share cookies among a host's ports
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await (self._instead(Request(scope)) or self.app)(scope, receive, with_headers)
+
+    def _instead(self, request: Request) -> Response | None:
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+        if not self.token and not is_loopback(_name(host)):
+            return PlainTextResponse("This page answers only at localhost or 127.0.0.1.", 403)
+        from_elsewhere = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if origin not in (None, f"http://{host}", f"https://{host}") or (
+            from_elsewhere and request.scope["path"] != "/"
+        ):
+            return PlainTextResponse("Other sites may not use this page.", 403)
+        if not self.token:
+            return None
+        if request.scope["path"] == "/" and self._fits(request.query_params.get("token")):
+            rest = {name: value for name, value in request.query_params.items() if name != "token"}
+            moved = RedirectResponse(f"/?{urlencode(rest)}", 303)
+            moved.set_cookie(self.cookie, self.token, httponly=True, samesite="lax")
+            return moved
+        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+        if self._fits(request.cookies.get(self.cookie)) or self._fits(bearer):
+            return None
+        return PlainTextResponse("Open the address that pubsift printed, with its token.", 401)
+
+    def _fits(self, given: str | None) -> bool:
+        ours, theirs = ((text or "").encode(errors="replace") for text in (self.token, given))
+        return hmac.compare_digest(ours, theirs)
+
+
+def _name(host: str) -> str:
+    try:
+        return "" if "@" in host or "/" in host else urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return ""

@@ -1,0 +1,86 @@
+"""Files that come from the page, and files that go to it."""
+
+import os
+import re
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse, Response
+from pydantic import BaseModel
+from starlette.background import BackgroundTask
+from starlette.requests import ClientDisconnect
+
+from pubsift.api.papers import Input
+from pubsift.api.project import Project
+from pubsift.errors import InputError, OutputError, PubsiftError
+from pubsift.formats.columns import ReadOptions
+from pubsift.formats.writing import format_for
+from pubsift.progress import hearing_warnings
+from pubsift.projects.database import storable
+
+_REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+
+
+class Upload(BaseModel):
+    name: str
+    kind: Literal["papers", "relevant", "irrelevant"] = "papers"
+    title_column: str | None = None
+    abstract_column: str | None = None
+    label_column: str | None = None
+
+
+async def take(project: Project, what: Upload, content: AsyncIterator[bytes]) -> str:
+    """Add papers, a colleague's project or a model, and say what came of it."""
+    name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", what.name)[-60:].strip(". ") or "file"
+    try:
+        with TemporaryDirectory() as folder:
+            with (path := Path(folder, name)).open("wb") as file:
+                async for block in content:
+                    file.write(block)
+            try:
+                said = await run_in_threadpool(_add, project, what, path)
+            except PubsiftError as error:
+                raise type(error)(str(error).replace(folder + os.sep, "")) from None
+            return storable(said.replace(folder + os.sep, ""))
+    except ClientDisconnect:
+        raise InputError(f"{name}: it did not arrive whole. Drop it again.") from None
+    except OSError as error:
+        raise OutputError(f"{name}: can't take it in: {error.strerror}. Free some space.") from None
+
+
+def _add(project: Project, what: Upload, path: Path) -> str:
+    with path.open("rb") as file:
+        is_model = file.read(10)[4:] == b'\0\0\0\0{"'
+    if is_model:
+        project.configure(model=path)
+        return f"{path.name}: the order now starts from this model."
+    given = Input([path], ReadOptions(what.title_column, what.abstract_column, what.label_column))
+    with hearing_warnings() as warnings:
+        added = project.add(**{what.kind: given})  # type: ignore[arg-type]
+    return " ".join([f"{path.name}: {added}", *warnings])
+
+
+def export(project: Project, format: str, decision: str) -> Response:
+    format = format_for(None, format)
+    name = f"{project.path.stem}-{re.sub('[^a-z]+', '-', decision)[:60]}"
+    name += ".txt" if format == "pmids" else f".{format}"
+    return _sent(name, lambda path: project.export(path, decision=decision, format=format))
+
+
+def report(project: Project) -> Response:
+    response = _sent(f"{project.path.stem}-report.html", project.status)
+    response.headers["Content-Security-Policy"] = _REPORT_POLICY
+    return response
+
+
+def _sent(name: str, write: Callable[[Path], object]) -> Response:
+    folder = TemporaryDirectory()
+    try:
+        write(path := Path(folder.name, "download"))
+    except BaseException:
+        folder.cleanup()
+        raise
+    return FileResponse(path, filename=storable(name), background=BackgroundTask(folder.cleanup))

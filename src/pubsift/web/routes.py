@@ -1,0 +1,151 @@
+"""The page's routes. Each names its reviewer with `?reviewer=`, and answers in JSON."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import Depends, FastAPI, Query, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from pydantic import BaseModel, Field
+
+from pubsift.api.desk import Desk
+from pubsift.api.model import READY_MADE
+from pubsift.api.project import Project
+from pubsift.errors import OutputError, ProjectError, PubsiftError, UsageError
+from pubsift.projects.database import storable
+from pubsift.web import files
+from pubsift.wording import not_among
+
+_STATIC = Path(__file__).with_name("static")
+_KINDS = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+
+Json = dict[str, Any]
+Offset = Annotated[int, Query(ge=0, le=10**9)]
+Line = Annotated[str, Field(max_length=2000)]
+
+
+class Judgement(BaseModel):
+    papers: list[int] = Field(min_length=1, max_length=10_000)
+    decision: str | None = None
+    chosen: str = "search"
+    note: str | None = Field(None, max_length=100_000)
+    tags: list[Line] | None = Field(None, max_length=200)
+    reason: Line | None = None
+    settles: bool = False
+    action: str | None = Field(None, max_length=64)
+
+
+class Undo(BaseModel):
+    action: Line | None = None
+
+
+class Duplicate(BaseModel):
+    a: int
+    b: int
+    same: bool
+
+
+class Settings(BaseModel):
+    topic: Line | None = None
+    model: str | None = None  # a ready-made one, or "" for none; a path is never taken
+    recall: float | None = None
+    confidence: float | None = None
+    include: Line | None = None
+    exclude: Line | None = None
+
+
+def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    project._screening.in_background(project._store.reviewer(usual_reviewer))
+
+    def desk(reviewer: str | None = None) -> Desk:
+        return Desk(project, reviewer or usual_reviewer)
+
+    Own = Annotated[Desk, Depends(desk)]
+
+    @app.exception_handler(PubsiftError)
+    def refuse(_: Request, error: PubsiftError) -> Response:
+        stored = isinstance(error, ProjectError | OutputError)
+        return JSONResponse({"detail": storable(str(error))}, 507 if stored else 400)
+
+    @app.exception_handler(RequestValidationError)
+    def misread(_: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        return JSONResponse({"detail": f"{first['loc'][-1]}: {first['msg']}."}, 422)
+
+    for path in _STATIC.iterdir():
+        app.get("/" if path.name == "index.html" else f"/{path.name}")(_serving(path))
+
+    @app.get("/api/state")
+    def state(own: Own) -> Json:
+        return own.state()
+
+    @app.get("/api/next")
+    def next_paper(own: Own) -> Json:
+        return own.next()
+
+    @app.get("/api/papers")
+    def papers(own: Own, show: str = "unread", q: str = "", offset: Offset = 0) -> Json:
+        return own.listing(show, q, offset)
+
+    @app.get("/api/papers/{number}")
+    def paper(own: Own, number: int) -> Json:
+        return own.paper(number)
+
+    @app.post("/api/judgements")
+    def judge(own: Own, judgement: Judgement) -> Json:
+        return {"action": own.judge(**judgement.model_dump())}
+
+    @app.post("/api/undo")
+    def undo(own: Own, which: Undo) -> Json:
+        return own.undo(which.action)
+
+    @app.get("/api/history")
+    def history(own: Own, offset: Offset = 0) -> Json:
+        return own.history(offset)
+
+    @app.get("/api/duplicates")
+    def duplicates(
+        own: Own, show: Literal["doubtful", "merged", "apart"] = "doubtful", offset: Offset = 0
+    ) -> Json:
+        return own.duplicates(show, offset)
+
+    @app.post("/api/duplicates")
+    def settle_duplicate(own: Own, pair: Duplicate) -> Json:
+        own.settle_duplicate(pair.a, pair.b, pair.same)
+        return {}
+
+    @app.get("/api/conflicts")
+    def conflicts(own: Own, offset: Offset = 0) -> Json:
+        return own.conflicts(offset)
+
+    @app.get("/api/progress")
+    def progress(own: Own) -> Json:
+        return own.progress()
+
+    @app.post("/api/settings")
+    def settings(own: Own, given: Settings) -> Json:
+        if given.model and given.model not in READY_MADE:
+            raise UsageError(not_among(given.model, "ready-made model", READY_MADE))
+        project.configure(**given.model_dump(exclude={"include", "exclude"}))
+        own.set_words(given.include, given.exclude)
+        return own.state()
+
+    @app.get("/api/export")
+    def export(format: str = "csv", decision: str = "all") -> Response:
+        return files.export(project, format, decision)
+
+    @app.get("/api/report")
+    def report() -> Response:
+        return files.report(project)
+
+    @app.put("/api/files")
+    async def upload(request: Request, what: Annotated[files.Upload, Query()]) -> Json:
+        return {"message": await files.take(project, what, request.stream())}
+
+    return app
+
+
+def _serving(path: Path) -> Callable[[], Response]:
+    return lambda: Response(path.read_bytes(), media_type=_KINDS[path.suffix])

@@ -1,0 +1,79 @@
+"""Listens on an address, and serves a project's page there."""
+
+import errno
+import secrets
+import socket
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from typing import Self
+from urllib.parse import urlencode
+
+import uvicorn
+
+from pubsift.api.project import Project
+from pubsift.errors import PubsiftError, UsageError
+from pubsift.web.access import Guard, is_loopback
+from pubsift.web.routes import application
+
+USUAL_PORT = 8765
+_SHORTEST_TOKEN = 12
+
+
+class Listening:
+    """The address is taken first, so that a busy port is known before anything is written."""
+
+    def __init__(self, host: str, port: int | None, token: str | None) -> None:
+        if token and len(token) < _SHORTEST_TOKEN:
+            raise UsageError(f"An access token needs {_SHORTEST_TOKEN} characters or more.")
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        for attempt in (USUAL_PORT, 0) if port is None else (port,):
+            try:
+                self._socket = socket.create_server((host, attempt), family=family)
+                break
+            except (OSError, UnicodeError, TypeError) as error:
+                busy = getattr(error, "errno", None) == errno.EADDRINUSE
+                if attempt != USUAL_PORT or port is not None:
+                    cause = "another program is using it" if busy else error
+                    raise PubsiftError(
+                        f"Can't listen on {host}, port {attempt}: {cause}. "
+                        f"Give another {'--port' if busy else '--host or --port'}."
+                    ) from None
+        # Its connections inherit this. Without it, each reply's body waits 40 ms behind its head.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._host, self._port = self._socket.getsockname()[:2]
+        self._token = token or (None if is_loopback(self._host) else secrets.token_urlsafe(24))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._socket.close()
+
+    def link(self, reviewer: str | None) -> str:
+        host = socket.gethostname() if self._host in ("0.0.0.0", "::") else self._host
+        given = {"token": self._token, "reviewer": reviewer}
+        query = urlencode({name: value for name, value in given.items() if value})
+        address = f"http://{f'[{host}]' if ':' in host else host}:{self._port}/"
+        return f"{address}?{query}" if query else address
+
+    @property
+    def warning(self) -> str:
+        if is_loopback(self._host):
+            return ""
+        return "Whoever has that address can read and judge, and the connection is not encrypted."
+
+    def serve(self, project: Project, reviewer: str | None, browser: bool) -> None:
+        """Return when the user interrupts."""
+        app = Guard(application(project, reviewer), self._token, f"pubsift-{self._port}")
+        config = uvicorn.Config(
+            app, lifespan="off", ws="none", log_level="error", timeout_graceful_shutdown=5
+        )
+        sys.setswitchinterval(0.0005)  # a request gets its turns while the learner is at work
+        if browser:
+            threading.Thread(
+                target=webbrowser.open, args=[self.link(reviewer)], daemon=True
+            ).start()
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([self._socket])

@@ -111,6 +111,12 @@ def new_file(tmp_path):
     return tmp_path / "new.jsonl"
 
 
+@pytest.fixture
+def project(tmp_path):
+    with pubsift.Project(tmp_path / "r.pubsift") as opened:
+        yield opened
+
+
 @pytest.fixture(scope="session")
 def browser():
     from playwright.sync_api import sync_playwright

@@ -7,8 +7,12 @@ import os
 import random
 import subprocess
 import sys
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
+import httpx
 import pytest
 
 from pubsift import Record
@@ -46,6 +50,10 @@ def invented(relevant, irrelevant, seed=0, noise=0.0):
     return papers
 
 
+def unlabelled(papers):
+    return [replace(paper, label=None) for paper in papers]
+
+
 def command(*arguments):
     return [sys.executable, "-m", "pubsift", *map(str, arguments)]
 
@@ -60,6 +68,21 @@ def run(*arguments, cwd=None, env=None, stdin=None):
         input=stdin,
         timeout=300,
     )
+
+
+@contextmanager
+def reviewing(project, *options):
+    """Run `pubsift review`, and give its process, the link that it printed, and a client."""
+    arguments = command("review", project, "--port", 0, "--no-browser", *options)
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            link = process.stdout.readline().strip()
+            address = link.partition("?")[0]
+            with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
+                client.get("")  # which waits until it serves
+                yield SimpleNamespace(process=process, link=link, client=client)
+        finally:
+            process.terminate()
 
 
 def assert_refused(result, *phrases, status=1):

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import date
@@ -227,26 +227,15 @@ class Gathered:
         irrelevant: Papers | None,
         progress: Progress,
     ) -> "Gathered":
-        given = Input.of(papers)
-        projects = [path for path in given.paths if is_project(path)]
-        others = [
-            i
-            for i in given.items
-            if not (isinstance(i, str | os.PathLike) and as_path(i) in projects)
-        ]
-        parts = {None: replace(given, items=others), 1: Input.of(relevant), 0: Input.of(irrelevant)}
-        if not projects and not any(part.items for part in parts.values()):
+        parts = {None: Input.of(papers), 1: Input.of(relevant), 0: Input.of(irrelevant)}
+        if not any(part.items for part in parts.values()):
             raise UsageError("Give files of papers to add, or --relevant and --irrelevant.")
-        batches = []
+        projects, batches = [path for path in parts[None].paths if is_project(path)], []
         for label, part in parts.items():
-            files: list[str] = []
-            records = list(
-                part.records("checked" if label is None else "unused", progress, True, files)
-            )
-            if label is not None:
-                records = [replace(record, label=label) for record in records]
-            for file, pairs in itertools.groupby(zip(files, records, strict=True), lambda p: p[0]):
-                batches.append(Batch(Path(file).name or "given in Python", [r for _, r in pairs]))
+            in_memory = [item for item in part.items if not isinstance(item, str | os.PathLike)]
+            files = [[path] for path in part.paths if label is not None or path not in projects]
+            for items in (in_memory, *files):
+                batches += _batches(Input(list(items), part.options), label, progress)
         for path in projects:
             Store(path).close()
         return cls(batches, projects)
@@ -262,6 +251,16 @@ class Gathered:
             with closing(Store(path)) as other:
                 added += merge_project(store, other, progress, name)
         return added
+
+
+def _batches(papers: Input, label: int | None, progress: Progress) -> Iterator[Batch]:
+    """Give a batch for each file, since a folder or an archive may hold several."""
+    files: list[str] = []
+    records = list(papers.records("checked" if label is None else "unused", progress, True, files))
+    if label is not None:
+        records = [replace(record, label=label) for record in records]
+    for file, pairs in itertools.groupby(zip(files, records, strict=True), lambda pair: pair[0]):
+        yield Batch(Path(file).name or "given in Python", [record for _, record in pairs])
 
 
 def _states(decision: str | Sequence[str]) -> set[str]:

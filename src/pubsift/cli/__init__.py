@@ -3,6 +3,7 @@
 Commands import the library when they run, so that `--help` answers at once.
 """
 
+import gc
 import io
 import os
 import signal
@@ -72,6 +73,7 @@ def main() -> None:
         interrupted = True
         raise KeyboardInterrupt
 
+    gc.set_threshold(50_000, 20, 50)  # records hold no cycles, and are made by the million
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, interrupt)
     for stream in (sys.stdout, sys.stderr):
@@ -81,7 +83,7 @@ def main() -> None:
         app(prog_name="pubsift")
     except BaseException as error:
         # An interruption within an import can surface as any kind of error.
-        if interrupted:
+        if interrupted and not (isinstance(error, SystemExit) and error.code == 0):
             _stop("Interrupted. No file was left half written.", INTERRUPTED)
         if isinstance(error, PubsiftError):
             _stop(f"Error: {error}", 2 if isinstance(error, UsageError) else 1)

@@ -1,5 +1,6 @@
 """A ranking, or a project's counts, as a table for a terminal."""
 
+import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -37,7 +38,7 @@ def show_ranking(records: Iterable[RankedRecord]) -> None:
 
 def show_status(status: "Status") -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column("Source", overflow="fold")
+    table.add_column("Source", overflow="fold", min_width=12)
     disputed = ["Conflicts"] * bool(status.total.conflicts)
     for name in ("Round", "Records", "Duplicates", "Included", "Excluded", *disputed, "Never read"):
         table.add_column(name, justify="right", no_wrap=True)
@@ -54,7 +55,7 @@ def show_status(status: "Status") -> None:
         if len(sources) > 1 and len(status.rounds) > 1:
             row(f"round {round}", round, counts, "dim")
     row("all", "", status.total, "bold")
-    Console().print(table)
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
     lines = [""]
     if status.total.skipped:
         lines.append(f"Among those never read: {count(status.total.skipped, 'skipped paper')}.")

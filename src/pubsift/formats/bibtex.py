@@ -214,7 +214,7 @@ def _fields(record: Record, key: str) -> dict[str, str]:
     leftover = {name: value for name, value in record.extra.items() if name != "bibtex_type"}
     for name, value in record.extra.items():
         if _PLAIN_NAME.fullmatch(name) and name not in _READ_AS_OURS and isinstance(value, str):
-            if name in _VERBATIM and re.search(r"[{}\\]", value):
+            if (name in _VERBATIM and re.search(r"[{}\\]", value)) or "\n" in value:
                 continue
             fields["note" if name == "notes" else name] = (
                 clean(value) if name in _VERBATIM else text(value)

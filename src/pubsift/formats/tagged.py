@@ -33,7 +33,9 @@ class Tags:
 
     def peek(self, *tags: str) -> list[str]:
         """Give the values of these tags, each joined into one line."""
-        values = (clean(" ".join(lines)) for tag in tags for lines in self._values.get(tag, ()))
+        if self._values.keys().isdisjoint(tags):
+            return []
+        values = [clean(" ".join(lines)) for tag in tags for lines in self._values.get(tag, ())]
         return [value for value in values if value]
 
     def take(self, *tags: str) -> list[str]:
@@ -50,7 +52,7 @@ class Tags:
     def first(self, *tags: str) -> str:
         """Take the first value of the first of these tags that has one. The others stay."""
         for tag in tags:
-            if values := self.take(tag):
+            if tag in self._values and (values := self.take(tag)):
                 if others := [[value] for value in values[1:] if value != values[0]]:
                     self._values[tag] = others
                 return values[0]

@@ -49,16 +49,18 @@ _INLINE_TAG = re.compile(
 
 def clean(value: Any) -> str:
     """Give a value as one line of composed Unicode, without control characters."""
-    if value is None:
-        return ""
-    if isinstance(value, list):
-        return " ".join(filter(None, map(clean, value)))
-    if isinstance(value, float):
-        value = "" if value != value else int(value) if value.is_integer() else value
+    if type(value) is not str:
+        if value is None:
+            return ""
+        if isinstance(value, list):
+            return " ".join(filter(None, map(clean, value)))
+        if isinstance(value, float):
+            value = "" if value != value else int(value) if value.is_integer() else value
     text = str(value)
-    if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    return " ".join(text.split())
+    if not text.isprintable():  # a space is the only printable white space
+        return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    text = text if text.isascii() else unicodedata.normalize("NFC", text)
+    return " ".join(text.split()) if "  " in text else text.strip()
 
 
 def as_text(value: Any) -> str:
@@ -135,8 +137,10 @@ def split_list(value: Any) -> list[str]:
     if isinstance(value, str) and value.startswith(("['", '["')) and len(value) < 100_000:
         with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
             value = ast.literal_eval(value)  # how pandas and ASReview write a list in a cell
-    parts = value if isinstance(value, list | tuple) else [value]
-    return [item for part in parts for item in map(str.strip, clean(part).split(";")) if item]
+    if value is None:
+        return []
+    text = ";".join(map(clean, value)) if isinstance(value, list | tuple) else clean(value)
+    return list(filter(None, map(str.strip, text.split(";"))))
 
 
 def split_authors(value: Any) -> list[str]:

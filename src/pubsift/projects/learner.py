@@ -35,6 +35,11 @@ class Lesson:
     is_random: bool
 
 
+def luck(papers: int, seed: int) -> Singles:
+    """The scores of a random order."""
+    return np.random.default_rng(seed).random(papers, np.float32)
+
+
 class Learner:
     def __init__(
         self,
@@ -46,7 +51,7 @@ class Learner:
     ) -> None:
         """`prior` has a saved model's log-odds, with NaN for papers that it has yet to score."""
         self.features, self._how = features, how or Learning()
-        self._luck = np.random.default_rng(seed).random(len(features), np.float32)
+        self._luck = luck(len(features), seed)
         self._blocks = dict(features.blocks)
         # Two rows that are no papers: the average one, and the topic as a relevant one.
         others = [features.means]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pubsift.errors import PubsiftError
 from pubsift.projects.features import Features, Singles
 from pubsift.projects.journal import MODEL, RANDOM, SKIP, UNREAD
-from pubsift.projects.learner import Learner, Lesson
+from pubsift.projects.learner import Learner, Lesson, luck
 from pubsift.projects.start import kept_model
 from pubsift.projects.store import Store
 from pubsift.record import Record
@@ -101,7 +101,9 @@ class Screening:
             return order
         absent = np.ones(library.records + 1, bool)
         absent[0] = absent[order.papers] = False
-        rest = np.random.default_rng(self._seed).permutation(np.flatnonzero(absent))
+        absent[[record for record in self._store.journal.merged if record < len(absent)]] = False
+        rest = np.flatnonzero(absent)
+        rest = rest[np.argsort(-luck(len(rest), self._seed))]
         return Order(np.concatenate([order.papers, rest]), order.learner, order.lesson)
 
     def queue(self, reviewer: str, order: Order) -> Iterator[int]:

@@ -5,16 +5,20 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import expit
-from scipy.stats import hypergeom
+from scipy.special import expit, gammaln
 
 from pubsift.wording import count, percent
 
+Counts = NDArray[np.int64]
+
 RECALL = CONFIDENCE = 0.95
 _FEWEST_READ, _FEWEST_FOUND = 30, 3  # for an estimate
+_SLOWEST_FALL = -3.0
 
 
 def p_value(labels: Sequence[int], papers: int, recall: float = RECALL) -> float:
@@ -33,7 +37,29 @@ def _chance(labels: Sequence[int], papers: int, missed: int) -> float:
     # Of the stretches that hold k relevant papers, the longest has the least chance.
     lengths = np.append(np.flatnonzero(labels[::-1]), len(labels))
     found = np.arange(len(lengths))
-    return float(hypergeom.cdf(found, unread + lengths, missed + found, lengths).min())
+    chances = _at_most(found, unread + lengths, missed + found, lengths)
+    return float(f"{chances.min():.8g}")  # so that an exact tie with the risk stays one
+
+
+def _at_most(found: Counts, papers: Counts, relevant: Counts, drawn: Counts) -> NDArray[np.float64]:
+    """The hypergeometric distribution function. SciPy's is too slow for a large review.
+
+    It sums the shorter tail, over eight standard deviations and more.
+    """
+    logs = _log_factorials(1 << int(papers.max()).bit_length())
+    above = found * papers > relevant * drawn
+    steps = np.arange(20 + 8 * math.isqrt(int(found.max())))[:, None]
+    hits = np.where(above, found + 1 + steps, found - steps)
+    cells = np.stack([hits, relevant - hits, drawn - hits, papers - relevant - drawn + hits])
+    margins = logs[np.stack([relevant, papers - relevant, drawn, papers - drawn])].sum(axis=0)
+    terms = margins - logs[papers] - logs.take(cells, mode="clip").sum(axis=0)
+    tails = np.exp(np.where(cells.min(axis=0) >= 0, terms, -np.inf)).sum(axis=0)
+    return np.where(above, 1 - tails, tails)
+
+
+@lru_cache(maxsize=2)
+def _log_factorials(number: int) -> NDArray[np.float64]:
+    return np.asarray(gammaln(np.arange(1, number + 1)))
 
 
 def first_stop(
@@ -130,4 +156,6 @@ def _estimate(labels: Sequence[int], papers: int) -> int | None:
         return float(np.logaddexp(0, logits).sum() - found @ logits + (line[1] + 6) ** 2 / 18)
 
     level, slope = minimize(loss, [0.0, -6.0], bounds=[(None, None), (None, 0)]).x
+    if slope > _SLOWEST_FALL and len(found) < papers / 3:  # so far, it could go on for ever
+        return None
     return round(float(expit(level + slope * places[len(found) :]).sum()))

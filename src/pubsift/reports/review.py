@@ -75,11 +75,10 @@ def _diagram(status: Any) -> dict[str, Any]:
         ),
         (
             "Screening",
-            [f"Records screened (n = {total.screened:,})"],
+            [f"Records screened (n = {total.screened:,})", *conflicts],
             [
                 f"Records excluded (n = {total.excluded:,})",
                 *_listed(reasons if any(status.reasons) else []),
-                *conflicts,
             ],
         ),
         ("Included", [f"Reports sought for retrieval (n = {total.included:,})"], []),

@@ -46,7 +46,8 @@ def test_skipped_papers_come_back_last(project):
     project.add(unlabelled(invented(1, 2)))
     project.judge(first := project.next(), "skip")
     for _ in range(2):
-        assert (paper := project.next()).number != first.number
+        paper = project.next()
+        assert paper.number != first.number
         project.judge(paper, 0)
     assert project.next().number == first.number
     project.judge(first, 1)

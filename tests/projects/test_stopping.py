@@ -61,7 +61,7 @@ def test_the_estimate_follows_a_falling_yield_and_waits_for_one():
     labels = [int(rng.random() < 0.7 * math.exp(-place / 150)) for place in range(2000)]
     assert 0.5 < Stopping.of(labels[:200], 2000).left / sum(labels[200:]) < 2
     assert Stopping.of(labels[:900], 2000).left < 5
-    assert Stopping.of([0, 1] * 30, 2000).left is None
+    assert Stopping.of([0] * 30 + [0, 1] * 15, 2000).left is None
 
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans()), min_size=1, max_size=40))

@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from pubsift.projects.database import storable
 from pubsift.projects.features import WORD
 from pubsift.projects.screening import Order
 from pubsift.record import Record
 from pubsift.reports.explanation import shades
-from pubsift.text.language import ENGLISH
 from pubsift.triage.model import Triage
 
 Mark = tuple[int, int, int]  # a start and an end in "title\nabstract", and a shade from -4 to 4
@@ -36,7 +36,7 @@ def telling_words(record: Record, order: Order, saved: Triage | None) -> list[Ma
         weights = saved.members[0].models[0].weigh_words([document])[0].weights
     else:
         return []
-    telling = [len(word) > 2 and not word.isdecimal() and word not in ENGLISH for word in words]
+    telling = [len(word) > 2 and not word.isdecimal() and word not in ENGLISH_STOP_WORDS for word in words]
     weights = weights * np.array(telling, bool)
     ranked = (words[place] for place in np.argsort(-np.abs(weights)))
     shown = list(dict.fromkeys(ranked))[:_MOST]

@@ -2,7 +2,7 @@
 
 import re
 
-ENGLISH = frozenset(
+_ENGLISH = frozenset(
     "the of and with to for that were was by from this these are is we which on at between".split()
 )
 # Common words of other languages in the Latin script, less those that English papers also use
@@ -27,7 +27,7 @@ def is_other_language(text: str) -> bool:
     letters = sum(map(len, words))
     if not text.isascii() and len(_BEYOND_LATIN.findall(text)) > 0.3 * letters:
         return True
-    english = sum(word.lower() in ENGLISH for word in words)
+    english = sum(word.lower() in _ENGLISH for word in words)
     foreign = sum(word in _FOREIGN for word in words)
     if foreign >= 2 and foreign > english:
         return True

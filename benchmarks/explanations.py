@@ -1,5 +1,7 @@
 """Does removing what `explain` shades most move the score more than removing text at random?"""
 
+from dataclasses import replace
+
 import numpy as np
 from corpora import TEST
 from runs import Run, print_table
@@ -12,8 +14,9 @@ WORDS = 10
 
 
 def without(document: Document, gone: np.ndarray) -> Document:
-    lengths = np.array([part.sum() for part in document.by_sentence(~gone)], np.int32)
-    return Document("", "", document.ids[~gone], lengths)
+    shorter = replace(document, ids=document.ids[~gone])
+    vars(shorter)["lengths"] = np.array([part.sum() for part in document.by_sentence(~gone)])
+    return shorter
 
 
 def top_words(document: Document, weights: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ import pubsift
 # PyTorch's threads otherwise spin while they wait, which on a busy machine slows it thirtyfold.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
-SERVICES = ("EUTILS", "EUROPEPMC", "GITHUB", "PUBTATOR")
+SERVICES = ("BULK", "EUTILS", "EUROPEPMC", "GITHUB", "PUBTATOR")
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -42,6 +42,7 @@ def server(monkeypatch):
     monkeypatch.setattr("pubsift.sources.pubmed.INTERVALS", (0, 0))
     monkeypatch.setattr("pubsift.sources.europepmc.INTERVAL", 0)
     monkeypatch.setattr("pubsift.sources.pubtator.INTERVAL", 0)
+    monkeypatch.setattr("pubsift.sources.bulk.INTERVAL", 0)
     with Server() as running:
         for name in SERVICES:
             monkeypatch.setenv(f"PUBSIFT_{name}_URL", running.address)

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from pubsift.api.model import evaluate, load
     from pubsift.api.papers import read, write
     from pubsift.api.project import Project
+    from pubsift.api.scanning import mirror, scan_files
     from pubsift.api.simulating import simulate
     from pubsift.api.training import train, train_vectors
     from pubsift.api.tuning import tune
@@ -24,7 +25,9 @@ __all__ = [
     "evaluate",
     "fetch",
     "load",
+    "mirror",
     "read",
+    "scan_files",
     "simulate",
     "train",
     "train_vectors",
@@ -42,7 +45,9 @@ _HOMES = {
     "evaluate": "api.model",
     "fetch": "api.gathering",
     "load": "api.model",
+    "mirror": "api.scanning",
     "read": "api.papers",
+    "scan_files": "api.scanning",
     "simulate": "api.simulating",
     "train": "api.training",
     "train_vectors": "api.training",

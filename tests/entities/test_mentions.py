@@ -32,7 +32,7 @@ def found(vocabulary):
         document = vocabulary.read(record)
         return [
             (text[start:end], kind)
-            for (text, _), own in zip(document.sentences(), mentions(document), strict=True)
+            for (text, _), own in zip(document.sentences, mentions(document), strict=True)
             for start, end, kind in own
         ]
 
@@ -75,7 +75,7 @@ def test_genes_and_mutations_are_found_side_by_side(found, vocabulary):
 @given(st.lists(st.sampled_from([*"()-/>. ,Δ\x00é", "p53", "R117H", "Arg", "12", "c.", "del"])))
 def test_mentions_lie_apart_and_within_their_sentences(vocabulary, parts):
     document = vocabulary.encode("".join(parts), "".join(parts[::-1]), [("p53 R", "Gene")])
-    for (_, (start, end)), own in zip(document.sentences(), mentions(document), strict=True):
+    for (_, (start, end)), own in zip(document.sentences, mentions(document), strict=True):
         places = [start, *(place for mention in own for place in mention[:2]), end]
         assert places == sorted(places)
         assert all(mention.start < mention.end for mention in own)

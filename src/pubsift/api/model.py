@@ -94,7 +94,7 @@ class Model:
 
         papers = Input.of(papers)
         first, rest = Progress(progress).split([("", 1), ("weighing the words", 3)])
-        check_writable(as_path(path), [*papers.paths, *_file_of(rules)])
+        check_writable(as_path(path), [*papers.paths, *file_of(rules)])
         ranked = self.rank(
             papers,
             recall=recall,
@@ -145,7 +145,7 @@ def evaluate(
     """Measure a model on judged papers, cut at the best held-out F1 unless `recall` is given."""
     judged = Judgements(papers, relevant, irrelevant)
     if report is not None:
-        check_writable(as_path(report), [*judged.paths, *_file_of(model), *_file_of(rules)])
+        check_writable(as_path(report), [*judged.paths, *file_of(model), *file_of(rules)])
     model, parsed = as_model(model), _read_rules(rules)
     cut = model._cut(recall, prevalence)
     result = evaluation.evaluate(
@@ -170,7 +170,7 @@ def as_model(model: Model | PathLike) -> Model:
     return model if isinstance(model, Model) else load(model)
 
 
-def _file_of(given: object) -> list[Path]:
+def file_of(given: object) -> list[Path]:
     return [as_path(given)] if isinstance(given, str | os.PathLike) else []
 
 

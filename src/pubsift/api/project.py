@@ -230,11 +230,12 @@ class Gathered:
         parts = {None: Input.of(papers), 1: Input.of(relevant), 0: Input.of(irrelevant)}
         if not any(part.items for part in parts.values()):
             raise UsageError("Give files of papers to add, or --relevant and --irrelevant.")
-        projects, batches = [path for path in parts[None].paths if is_project(path)], []
+        projects = [path for path in parts[None].paths if is_project(path)]
+        batches: list[Batch] = []
         for label, part in parts.items():
-            in_memory = [item for item in part.items if not isinstance(item, str | os.PathLike)]
-            files = [[path] for path in part.paths if label is not None or path not in projects]
-            for items in (in_memory, *files):
+            groups = [[item for item in part.items if not isinstance(item, str | os.PathLike)]]
+            groups += [[path] for path in part.paths if label is not None or path not in projects]
+            for items in groups:
                 batches += _batches(Input(list(items), part.options), label, progress)
         for path in projects:
             Store(path).close()

@@ -13,7 +13,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import pubsift
-from pubsift.cli import files, learning, results, reviewing
+from pubsift.cli import files, learning, results, reviewing, scanning
 from pubsift.errors import PubsiftError, UsageError
 
 INTERRUPTED = 130
@@ -37,6 +37,8 @@ for _command in (
     reviewing.export,
     reviewing.watch,
     reviewing.simulate,
+    scanning.scan,
+    scanning.mirror,
     learning.tune,
     files.convert,
     files.fetch,

@@ -57,6 +57,8 @@ class _Clock:
         if not done or now - self.started < 1:
             return "working out the time left"
         seconds = round((now - self.started) * (1 - done) / done)
+        if seconds >= 3600:
+            return f"about {seconds // 3600} h {seconds // 60 % 60} min left"
         return f"about {seconds // 60}:{seconds % 60:02} left"
 
 

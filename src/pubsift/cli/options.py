@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from pubsift.errors import UsageError
+
 if TYPE_CHECKING:
     from pubsift.api.papers import Input
 
@@ -70,3 +72,9 @@ def reading(
 
     options = ReadOptions(title, abstract, label, encoding)
     return lambda paths: Input(list(paths or []), options)
+
+
+def recall_of(recall: float | None, best_f1: bool) -> float | None:
+    if best_f1 and recall is not None:
+        raise UsageError("--recall and --best-f1 each set the cut-off. Give one of them.")
+    return None if best_f1 else 0.95 if recall is None else recall

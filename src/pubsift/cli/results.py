@@ -10,7 +10,6 @@ from typer import Option
 import pubsift
 from pubsift.cli import options as shared
 from pubsift.cli.console import note, working
-from pubsift.errors import UsageError
 
 _TABLE_ROWS = 20
 
@@ -58,7 +57,7 @@ def rank(
     with working() as progress:
         ranking = pubsift.load(model).rank(
             shared.reading(title_column, abstract_column, label_column, encoding)(inputs),
-            recall=_recall(recall, best_f1),
+            recall=shared.recall_of(recall, best_f1),
             prevalence=prevalence,
             keep_unsure=keep_unsure,
             rules=rules,
@@ -109,7 +108,7 @@ def explain(
             output,
             top=top,
             attention=attention,
-            recall=_recall(recall, best_f1),
+            recall=shared.recall_of(recall, best_f1),
             prevalence=prevalence,
             keep_unsure=keep_unsure,
             rules=rules,
@@ -177,9 +176,3 @@ def demo(output: Page = Path("pubsift-demo.html")) -> None:
         "  pubsift train judged.csv -o my.model\n"
         "  pubsift rank my.model new.csv -o ranked.csv"
     )
-
-
-def _recall(recall: float | None, best_f1: bool) -> float | None:
-    if best_f1 and recall is not None:
-        raise UsageError("--recall and --best-f1 each set the cut-off. Give one of them.")
-    return None if best_f1 else 0.95 if recall is None else recall

@@ -37,7 +37,7 @@ def mentions(document: Document) -> list[list[Mention]]:
     """
     if document not in _FOUND:
         given = _patterns(document.annotations)
-        _FOUND[document] = [_in_sentence(*part, given) for part in document.sentences()]
+        _FOUND[document] = [_in_sentence(*part, given) for part in document.sentences]
     return _FOUND[document]
 
 

@@ -1,6 +1,5 @@
 """Opens a path as the plain files in it, walking folders and unpacking archives by content."""
 
-import gzip
 import io
 import lzma
 import shutil
@@ -13,16 +12,19 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, cast
+
+from isal import igzip, isal_zlib
 
 from pubsift.errors import InputError
 from pubsift.formats import limits
 
 STANDARD_STREAM = Path("-")
-_DAMAGE = (
+_DAMAGE: tuple[type[Exception], ...] = (
     OSError,
     EOFError,
     zlib.error,
+    cast(type[Exception], isal_zlib.error),
     lzma.LZMAError,
     zipfile.BadZipFile,
     tarfile.TarError,
@@ -81,7 +83,7 @@ def open_sources(path: Path) -> Iterator[Source]:
         yield from stream_sources(sys.stdin.buffer, "standard input")
         return
     try:
-        for file in _files_in(path) if path.is_dir() else [path]:
+        for file in files_in(path) if path.is_dir() else [path]:
             with file.open("rb") as stream:
                 yield from stream_sources(stream, str(file), bundled=file != path)
     except OSError as error:
@@ -94,14 +96,14 @@ def stream_sources(stream: IO[bytes], name: str, bundled: bool = False) -> Itera
     return _unpack(_source(stream, name, meter.add_packed, bundled), meter, 0)
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     for entry in sorted(folder.iterdir()):
         if _is_clutter(entry.name):
             continue
         if entry.is_file():
             yield entry
         elif entry.is_dir() and not folder.resolve().is_relative_to(entry.resolve()):  # no loops
-            yield from _files_in(entry)
+            yield from files_in(entry)
 
 
 def _source(stream: Any, name: str, tally: Callable[[int], None], bundled: bool) -> Source:
@@ -118,7 +120,7 @@ def _unpack(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
             f"{source.name}: archives are nested past the limit of {depth}. Unpack it first."
         )
     elif is_gzip:
-        plain = gzip.GzipFile(fileobj=source.stream)
+        plain = igzip.IGzipFile(fileobj=source.stream)
         inner = _source(plain, source.name, meter.add_unpacked, source.bundled)
         yield from _unpack(inner, meter, depth + 1)
     else:

@@ -18,6 +18,7 @@ from pubsift.formats.values import (
     is_blank,
     parse_label,
     parse_pmid,
+    prose,
     split_authors,
     split_list,
     whole,
@@ -31,6 +32,7 @@ T = TypeVar("T")
 
 _MAIN_FIELDS = ("id", "pmid", "doi", "title", "abstract", "label")
 _OTHER_FIELDS = [f.name for f in fields(Record) if f.name not in (*_MAIN_FIELDS, "extra")]
+_SIZED = (str, list, dict)
 _RETRACTED = re.compile(r"(?:retracted(?: article| publication)?\s*(?::|$))", re.IGNORECASE)
 
 
@@ -39,7 +41,7 @@ class RecordMaker:
 
     def __init__(self, name: str, options: ReadOptions) -> None:
         self.name = name
-        self.options = options
+        self.options, self._columns = options, options.columns
         self._matches: dict[tuple[str, ...], dict[str, str]] = {}
         self._names_seen: dict[str, None] = {}
         self._doubts: Counter[str] = Counter()
@@ -84,13 +86,15 @@ class RecordMaker:
     def make(self, known: dict[str, Any], extra: dict[str, Any], line: int | str) -> Record:
         """Make a record from raw values under our own field names, and those with no name here."""
         extra = {name: value for name, value in extra.items() if _is_filled(value)}
-        for field, wanted in self.options.columns.items():  # a tag or a field, not a column
+        for field, wanted in self._columns.items():  # a tag or a field, not a column
             spellings = plain(wanted), plain(f"ris_{wanted}")
             if name := next((name for name in extra if plain(name) in spellings), None):
                 known[field] = extra.pop(name)
 
         def text(field: str) -> str:
-            value = whole(known[field]) if field in known else ""
+            if (given := known.get(field)) is None or given == "":
+                return ""
+            value = whole(given)
             return "" if is_blank(value) else value
 
         def parsed(field: str, parse: Callable[[str], T | None]) -> T | None:
@@ -106,15 +110,16 @@ class RecordMaker:
                 self.doubt(field, line, f"{value[:40]!r} is not used as a {name}{cause}.")
             return result
 
+        pages, pmcid = text("pages"), text("pmcid")
         title = self._text(known.get("title"), "title", line)
         types = split_list(known.get("publication_types"))
         first, last = text("first_page"), text("last_page")
-        if text("pages"):
+        if pages and (first or last):
             extra |= {
                 name: page for name, page in (("from page", first), ("to page", last)) if page
             }
         record = Record(
-            id=whole(known.get("id")),
+            id=whole(known["id"]) if "id" in known else "",
             pmid=parsed("pmid", parse_pmid),
             doi=parsed("doi", find_doi) or doi_in_links(extra.get("url")),
             title=title,
@@ -125,8 +130,8 @@ class RecordMaker:
             year=parsed("year", find_year),
             volume=text("volume"),
             issue=text("issue"),
-            pages=text("pages") or (f"{first}-{last}" if first and last else first or last),
-            pmcid=re.sub(r"^(?=\d+$)", "PMC", text("pmcid")),
+            pages=pages or (f"{first}-{last}" if first and last else first or last),
+            pmcid=f"PMC{pmcid}" if pmcid.isdecimal() else pmcid,
             keywords=split_list(known.get("keywords")),
             mesh=split_list(known.get("mesh")),
             publication_types=types,
@@ -157,18 +162,16 @@ class RecordMaker:
         return self._matches[names]
 
     def _text(self, value: Any, field: str, line: int | str) -> str:
-        parts = value if isinstance(value, list) else [value]
-        if any(isinstance(part, dict) for part in parts):
+        if isinstance(value, dict) or (isinstance(value, list) and dict in map(type, value)):
             raise InputError(f"{self.name}:{line}: the {field} is an object. Make it plain text.")
-        text = clean(value)
-        return "" if text in ("NA", "<NA>", "N/A", "#N/A", "NaN", "nan", "NULL", "null") else text
+        return prose(value)
 
     def _label(self, value: Any, extra: dict[str, Any], line: int | str) -> int | None:
         label = None
         if plain(self.options.label_column or "") == NO_COLUMN:
             return None
         try:
-            label = parse_label(value)
+            label = None if value is None else parse_label(value)
             if label is None and not self.options.label_column:
                 label = self._label_from_tools(extra, line)
         except ValueError:
@@ -199,7 +202,7 @@ class RecordMaker:
 
 
 def _is_filled(value: Any) -> bool:
-    if isinstance(value, str | list | dict):
+    if isinstance(value, _SIZED):
         return bool(value)
     return value is not None and not is_blank(str(value))  # a table in memory has NaN for a gap
 

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from pubsift.errors import InputError
 from pubsift.formats import (
@@ -30,6 +31,7 @@ from pubsift.wording import some
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 Reader = Callable[[Text, RecordMaker], Iterator[Record]]
 
 _REMEDY = "Export RIS, MEDLINE, BibTeX, CSV or XLSX."
@@ -50,7 +52,7 @@ _LINE_READERS: list[tuple[re.Pattern[str], Reader]] = [
 ]
 
 
-class _NotPapers(InputError):
+class NotPapers(InputError):
     """A file in no format that we read. Within a folder or an archive it is passed over."""
 
 
@@ -62,7 +64,7 @@ def read_path(path: Path, options: ReadOptions) -> Iterator[tuple[str, Record]]:
             for record in read_source(source, options):
                 found = True
                 yield source.name, record
-        except _NotPapers as error:
+        except NotPapers as error:
             if not source.bundled:
                 raise
             passed_over.append((source.name, error))
@@ -75,20 +77,28 @@ def read_path(path: Path, options: ReadOptions) -> Iterator[tuple[str, Record]]:
 
 
 def read_source(source: Source, options: ReadOptions) -> Iterator[Record]:
+    return read_with(source, options, pubmed_xml.read)
+
+
+def read_with(
+    source: Source, options: ReadOptions, for_pubmed_xml: Callable[[Text, RecordMaker], Iterator[T]]
+) -> Iterator[Record | T]:
+    """A scan has its own way with PubMed's XML, which gives deletions too."""
     maker = RecordMaker(source.name, options)
     if source.workbook:
         yield from xlsx.read(source.workbook, maker)
     else:
         text = Text(source, options.encoding)
-        for record in _detect(text, options)(text, maker):
+        reader = _detect(text, options)
+        for record in (for_pubmed_xml if reader is pubmed_xml.read else reader)(text, maker):
             text.record_ended()
             yield record
     maker.finish()
 
 
 def _detect(text: Text, options: ReadOptions) -> Reader:
-    def refuse(problem: str) -> _NotPapers:
-        return _NotPapers(f"{text.name}: {problem}")
+    def refuse(problem: str) -> NotPapers:
+        return NotPapers(f"{text.name}: {problem}")
 
     head = text.head.lstrip()
     if not head:

@@ -8,6 +8,7 @@ from pubsift.formats.columns import plain
 from pubsift.formats.values import clean, whole
 
 _ASREVIEW_COLUMNS = frozenset({"included", "asreviewlabel", "labelincluded", "finalincluded"})
+_TELLING = _ASREVIEW_COLUMNS | {"notes", "note"}
 _ASREVIEW = re.compile(r"ASReview_(relevant|irrelevant|not_seen)", re.IGNORECASE)
 _RAYYAN = re.compile(r"RAYYAN-INCLUSION:\s*\{([^{}]{0,2000})\}", re.IGNORECASE)
 _RAYYAN_VOTE = re.compile(
@@ -26,6 +27,8 @@ def is_asreviews_unseen(column: str, value: Any) -> bool:
 
 def votes_in(fields: Mapping[str, Any]) -> set[int | None]:
     """Give the decisions among a record's other fields; None stands for "maybe" or "not seen"."""
+    if _TELLING.isdisjoint(map(plain, fields)):
+        return set()
     for name, value in fields.items():  # as when our own file, with empty labels, was screened
         if plain(name) in _ASREVIEW_COLUMNS and (vote := whole(value)) in ("0", "1"):
             return {int(vote)}

@@ -18,6 +18,7 @@ LABELS = dict.fromkeys(_RELEVANT.split(), 1) | dict.fromkeys(
 _BLANKS = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"})
 _NOT_JUDGED = frozenset({"unlabelled", "unlabeled", "unjudged", "notseen", "unscreened"})
 
+_PLAIN = bytes(range(0x20, 0x7F))
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]"
 )
@@ -56,11 +57,23 @@ def clean(value: Any) -> str:
             return " ".join(filter(None, map(clean, value)))
         if isinstance(value, float):
             value = "" if value != value else int(value) if value.is_integer() else value
-    text = str(value)
-    if not text.isprintable():  # a space is the only printable white space
+    text = others = str(value)
+    if len(text) > 80:  # it is quicker to drop plain ASCII than to test it
+        others = (
+            text.encode(errors="surrogatepass")
+            .translate(None, _PLAIN)
+            .decode(errors="surrogatepass")
+        )
+    if not others.isprintable():  # a space is the only printable white space
         return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
     text = text if text.isascii() else unicodedata.normalize("NFC", text)
     return " ".join(text.split()) if "  " in text else text.strip()
+
+
+def prose(value: Any) -> str:
+    """Give a title or an abstract, or nothing where it is only a table's word for a gap."""
+    text = clean(value)
+    return "" if text in ("NA", "<NA>", "N/A", "#N/A", "NaN", "nan", "NULL", "null") else text
 
 
 def as_text(value: Any) -> str:
@@ -91,6 +104,8 @@ def parse_pmid(value: Any) -> str | None:
     text = unicodedata.normalize("NFKC", clean(value))
     if is_blank(text):
         return None
+    if len(text) < 10 and text.isdecimal():
+        return str(int(text)) if int(text) else None
     if _EXPONENT.fullmatch(text):
         number = Decimal(text.replace(",", "."))
         if len(number.as_tuple().digits) <= number.adjusted():
@@ -127,6 +142,8 @@ def find_year(value: Any) -> int | None:
 def whole(value: Any) -> str:
     """Give a value as text, with a whole number as digits however a spreadsheet wrote it."""
     text = clean(value)
+    if "." not in text:
+        return text
     if _SPREADSHEET_EXPONENT.fullmatch(text) and len(text) - 5 > int(text[-2:]):  # none rounded
         text = str(float(text))
     return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
@@ -137,10 +154,11 @@ def split_list(value: Any) -> list[str]:
     if isinstance(value, str) and value.startswith(("['", '["')) and len(value) < 100_000:
         with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
             value = ast.literal_eval(value)  # how pandas and ASReview write a list in a cell
-    if value is None:
+    if value is None or value == []:
         return []
-    text = ";".join(map(clean, value)) if isinstance(value, list | tuple) else clean(value)
-    return list(filter(None, map(str.strip, text.split(";"))))
+    if isinstance(value, (list, tuple)):
+        value = ";".join([item if type(item) is str else clean(item) for item in value])
+    return list(filter(None, map(str.strip, clean(value).split(";"))))
 
 
 def split_authors(value: Any) -> list[str]:

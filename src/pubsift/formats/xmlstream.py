@@ -13,18 +13,22 @@ Element: TypeAlias = etree._Element
 
 _ROOT = re.compile(r"<([A-Za-z_][\w.:-]*)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
+DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
+
+
+def qualified_root(head: str) -> str:
+    found = _ROOT.search(_COMMENT.sub("", head))
+    return found[1] if found else ""
 
 
 def root_name(head: str) -> str:
-    found = _ROOT.search(_COMMENT.sub("", head))
-    return found[1].rpartition(":")[2] if found else ""
+    return qualified_root(head).rpartition(":")[2]
 
 
 def elements(text: Text, tags: Collection[str]) -> Iterator[Element]:
     """Give each element with one of these names. It is emptied once the next is asked for."""
     if (place := text.head.find("<!ENTITY")) >= 0:
-        raise _entities_refused(text, text.head.count("\n", 0, place) + 1)
+        raise entities_refused(text, text.head.count("\n", 0, place) + 1)
     parser = etree.XMLPullParser(
         events=("end",),
         tag=[f"{{*}}{tag}" for tag in tags],
@@ -38,12 +42,12 @@ def elements(text: Text, tags: Collection[str]) -> Iterator[Element]:
     try:
         for number, block in enumerate(text.blocks()):
             # The text is already decoded, so what the declaration says of it no longer holds.
-            parser.feed((block if number else _DECLARATION.sub(r"\1", block)).encode())
+            parser.feed((block if number else DECLARATION.sub(r"\1", block)).encode())
             for _, element in parser.read_events():
                 if not checked:
                     checked, dtd = True, element.getroottree().docinfo.internalDTD
                     if dtd is not None and dtd.entities():
-                        raise _entities_refused(text, None)
+                        raise entities_refused(text, None)
                 if element.tag.startswith("{"):
                     _drop_namespaces(element)
                 yield element
@@ -56,8 +60,7 @@ def elements(text: Text, tags: Collection[str]) -> Iterator[Element]:
                 "the XML is past a limit: 256 levels of nesting, or 10 MB of text in one place."
             )
             raise text.fault(error.lineno, f"{problem} Export the file again.") from None
-        problem = f"broken XML: {cause}. Mend that line, or export the file again."
-        raise text.fault(error.lineno, problem) from None
+        raise broken(text.name, error.lineno, cause) from None
 
 
 def text_of(element: Element | None) -> str:
@@ -67,7 +70,11 @@ def text_of(element: Element | None) -> str:
     return "".join(element.itertext()) if len(element) else element.text or ""
 
 
-def _entities_refused(text: Text, line: int | None) -> InputError:
+def broken(name: str, line: int, cause: str) -> InputError:
+    return InputError(f"{name}:{line}: broken XML: {cause}. Mend that line, or get the file again.")
+
+
+def entities_refused(text: Text, line: int | None) -> InputError:
     problem = "the XML declares entities, which pubsift never expands. Remove the DOCTYPE."
     return text.fault(line, problem)
 

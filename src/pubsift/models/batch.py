@@ -46,12 +46,19 @@ class Batch:
         ids = np.concatenate([document.ids for document in documents])[self.word_places]
 
         self.documents, self.size = documents, len(documents)
-        self.rows = torch.as_tensor(vocabulary.vector_rows(ids), device=device).long()
+        self._rows = vocabulary.vector_rows(ids)
+        self.rows = torch.as_tensor(self._rows, device=device).long()
         self.words = Ragged(lengths, device)  # words into sentences
         self.sentences = Ragged(np.array(counts, np.int64), device)  # sentences into abstracts
         self._papers = np.concatenate(
             [np.arange(self.size), np.repeat(np.arange(self.size), counts)]
         )
+
+    @cached_property
+    def distinct_words(self) -> tuple[Tensor, Tensor]:
+        """The place of each different word, and which of those each word is."""
+        _, places, which = np.unique(self._rows, return_index=True, return_inverse=True)
+        return self.rows.new_tensor(places), self.rows.new_tensor(which)
 
     @cached_property
     def sentences_by_paper(self) -> tuple[Tensor, Ragged]:

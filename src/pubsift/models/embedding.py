@@ -64,7 +64,7 @@ class Embedding(Linear):
         return super().dense_width() + self.encoder.width
 
     def score(self, documents: Sequence[Document]) -> Floats:
-        others = np.array([evidence.logit for evidence in super().weigh_words(documents)])
+        others = super().score(documents)
         weights = self.vector_weights[-self.encoder.width :]
         scores: Floats = others + self._sentence_vectors(documents, SILENT) @ weights
         return scores - float(self.offsets[2])

@@ -4,6 +4,7 @@ B sequences, N elements in all of them, D features in, H hidden units a directio
 """
 
 from abc import abstractmethod
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from functools import cached_property
 from typing import ClassVar
@@ -28,6 +29,8 @@ class Ragged:
         self.count, self.lengths = len(lengths), lengths
         self.starts = np.cumsum(lengths) - lengths
         self.owner = torch.as_tensor(np.repeat(np.arange(self.count), lengths), device=device)
+        # Where many elements are known to be equal: one of each kind, and each element's kind.
+        self.kinds: tuple[Tensor, Tensor] | None = None
 
     @cached_property
     def steps(self) -> tuple[list[int], Tensor, Tensor]:
@@ -74,15 +77,30 @@ class BiRNN(nn.Module):
         if N == 0:
             return x.new_zeros(0, 2 * H)
         sizes, there, back = layout.steps
-        steps = torch.split(x.index_select(0, there).view(2, N, -1), sizes, 1)
-        state = [x.new_zeros(2, sizes[0], H)] * self.parts
-        outputs = []
-        for x_t in steps:  # [2, sequences still going, D]
-            state = [part[:, : x_t.shape[1]] for part in state]
-            Wx, Uh = torch.baddbmm(self.b_W, x_t, self.W), torch.baddbmm(self.b_U, state[0], self.U)
-            state = self.cell(Wx, Uh, state)
-            outputs.append(state[0])
-        return torch.cat(outputs, dim=1).view(2 * N, H).index_select(0, back).view(N, -1)
+        if x.requires_grad or self.training:
+            steps = torch.split(x.index_select(0, there).view(2, N, -1), sizes, 1)
+            outputs = self._run(torch.baddbmm(self.b_W, x_t, self.W) for x_t in steps)
+            return torch.cat(list(outputs), dim=1).view(2 * N, H).index_select(0, back).view(N, -1)
+
+        # With no gradient to keep, a word is projected once, and states go straight to their place.
+        there, sides = there.view(2, N), torch.arange(2, device=x.device)[:, None]
+        x, kinds = (x[layout.kinds[0]], layout.kinds[1][there]) if layout.kinds else (x, there)
+        table = torch.matmul(x, self.W).add_(self.b_W).flatten(0, 1)
+        steps = torch.split(kinds + len(x) * sides, sizes, 1)
+        outputs = self._run(nn.functional.embedding(rows, table) for rows in steps)
+        h = x.new_empty(2 * N, H)
+        for places, h_t in zip(torch.split(2 * there + sides, sizes, 1), outputs, strict=True):
+            h.index_copy_(0, places.flatten(), h_t.flatten(0, 1))
+        return h.view(N, -1)
+
+    def _run(self, inputs: Iterable[Tensor]) -> Iterator[Tensor]:
+        """Take each step's W x, [2, sequences still going, gates * H], and give its states."""
+        state: list[Tensor] = []
+        for Wx in inputs:
+            state = state or [Wx.new_zeros(2, Wx.shape[1], self.hidden)] * self.parts
+            state = [part[:, : Wx.shape[1]] for part in state]
+            state = self.cell(Wx, torch.baddbmm(self.b_U, state[0], self.U), state)
+            yield state[0]
 
     @abstractmethod
     def cell(self, Wx: Tensor, Uh: Tensor, state: list[Tensor]) -> list[Tensor]: ...
@@ -97,7 +115,12 @@ class BiGRU(BiRNN):
         x_gates, x_new = torch.split(Wx, [2 * self.hidden, self.hidden], -1)
         h_gates, h_new = torch.split(Uh, [2 * self.hidden, self.hidden], -1)
         reset, update = torch.sigmoid(x_gates + h_gates).chunk(2, dim=-1)
-        return [torch.lerp(torch.tanh(torch.addcmul(x_new, reset, h_new)), state[0], update)]
+        return [torch.lerp(_tanh(torch.addcmul(x_new, reset, h_new)), state[0], update)]
+
+
+def _tanh(x: Tensor) -> Tensor:
+    """It may overwrite x. On a CPU, PyTorch's sigmoid is five times as fast as its tanh."""
+    return torch.tanh(x) if x.requires_grad else x.mul_(2).sigmoid_().mul_(2).sub_(1)
 
 
 class BiLSTM(BiRNN):
@@ -124,7 +147,12 @@ class AttentionPool(nn.Module):
     def forward(self, h: Tensor, layout: Ragged) -> Tensor:  # [N, D] -> [B, D]
         weight = torch.tanh(self.w(h)).exp()  # within [1/e, e], so no maximum is subtracted
         a = weight / layout.sum(weight).index_select(0, layout.owner)
-        return layout.sum(a * h)
+        if h.requires_grad:
+            return layout.sum(a * h)
+        rows, starts = torch.arange(len(h), device=h.device), torch.as_tensor(layout.starts)
+        return nn.functional.embedding_bag(  # the same sum, with no copy of h
+            rows, h, starts.to(h.device), mode="sum", per_sample_weights=a.squeeze(1)
+        )
 
 
 class Dropout(nn.Module):
@@ -160,7 +188,8 @@ class WordVectors(nn.Module):
         self.dropout = Dropout(dropout)
 
     def forward(self, rows: Tensor) -> Tensor:  # [N] -> [N, D]
-        x = torch.where((rows == 0)[:, None], self.unknown, self.table.index_select(0, rows))
+        x = self.table.index_select(0, rows)
+        x[rows == 0] = self.unknown
         if self.training and self.noise:
             noise = torch.randn(x.shape, generator=randomness.get(), device=x.device)
             x = x.add(noise, alpha=self.noise)

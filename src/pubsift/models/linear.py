@@ -1,23 +1,23 @@
 """Logistic regression on TF-IDF words and word pairs, and on averaged word vectors."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar
-from weakref import WeakKeyDictionary
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from pubsift.entities.mentions import word_types
 from pubsift.models.base import Arrays, Evidence, Examples, Floats, Model
+from pubsift.models.ngrams import Table, Words
 from pubsift.models.settings import Range, Space, setting
 from pubsift.progress import Progress
-from pubsift.text.vocabulary import UNKNOWN, Document
+from pubsift.text.vocabulary import Document
 
-# They depend on no label, so the folds of one training share them.
-_AVERAGES: "WeakKeyDictionary[Document, Floats]" = WeakKeyDictionary()
 _STATE = ("keys", "idf", "weights", "vector_weights", "offsets")
-_TYPE_IDS = 2**30  # entity types have the ids after this, which no word reaches
+_AT_ONCE = 128  # documents, whose arrays then stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -49,23 +49,14 @@ class Linear(Model[LinearSettings]):
     def fit(
         self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
     ) -> None:
-        # Imported here, since scoring can do without them.
-        from scipy import sparse
-
-        from pubsift.models.regression import regression
+        from pubsift.models.regression import regression  # scoring can do without its imports
 
         progress(0.0)
+        self._forget()
         dense = self.dense_features(examples.documents, progress)
         self._choose_ngrams(examples.documents)
-        rows = [self._tfidf(document)[:2] for document in examples.documents]
-        ngrams = sparse.csr_matrix(
-            (
-                np.concatenate([values for _, values in rows]),
-                np.concatenate([columns for columns, _ in rows]),
-                np.cumsum([0, *(len(columns) for columns, _ in rows)]),
-            ),
-            shape=(len(rows), len(self.keys)),
-        )
+        parts = [self._tfidf(words)[0] for words in _batches(examples.documents)]
+        ngrams = sparse.vstack(parts, "csr")[:, 1:]
         centres = [block.mean(axis=0) for block, _ in dense]
         scales = np.concatenate([_scales(block, length) for block, length in dense])
         centred = np.hstack([block for block, _ in dense]) - np.concatenate(centres)
@@ -86,22 +77,36 @@ class Linear(Model[LinearSettings]):
         self, documents: Sequence[Document], progress: Progress
     ) -> list[tuple[Floats, float]]:
         """Give blocks of features, each with the mean length that it is scaled to."""
-        return [(np.array(list(map(self._averages, documents))), self.settings.vector_weight)]
+        parts = [np.hstack(list(self._averages(words)[0])) for words in _batches(documents)]
+        return [(np.concatenate(parts, dtype=np.float64), self.settings.vector_weight)]
 
     def dense_width(self) -> int:
         return 2 * int(self.vocabulary.codes.shape[1])
 
+    def without_entities(self) -> Self:
+        """Give a rougher model, which needs no tagger."""
+        model = copy(self)
+        model.settings = replace(self.settings, entities=False)
+        return model
+
     def score(self, documents: Sequence[Document]) -> Floats:
-        return np.array([evidence.logit for evidence in self.weigh_words(documents)])
+        intercept, average = self.offsets[:2]
+        parts = [np.zeros(0)]
+        for words in _batches(documents):
+            means = np.einsum("kbd,kd->b", self._averages(words)[0], self._mean_weights)
+            logits = self._tfidf(words)[0] @ self._ngram_weights + means
+            parts.append(intercept + logits - average * (words.sizes > 0))
+        return np.concatenate(parts)
 
     def weigh_words(self, documents: Sequence[Document]) -> list[Evidence]:
         """Share the log-odds, less the intercept, exactly among the words."""
-        return [self._evidence(document) for document in documents]
+        return [evidence for words in _batches(documents) for evidence in self._evidence(words)]
 
     def arrays(self) -> Arrays:
         return {name: getattr(self, name) for name in _STATE}
 
     def restore(self, arrays: Arrays) -> None:
+        self._forget()
         for name in _STATE:
             setattr(self, name, arrays[name])
         if not (
@@ -110,24 +115,27 @@ class Linear(Model[LinearSettings]):
         ):
             raise ValueError("the linear model's weights don't fit its features")
 
-    def _evidence(self, document: Document) -> Evidence:
+    def _evidence(self, words: Words) -> Iterator[Evidence]:
         intercept, average = self.offsets[:2].tolist()
-        n = len(document.ids)
-        columns, values, found, counts, which = self._tfidf(document)
-        each = np.zeros(len(found))
-        each[found] = (values * self.weights[columns] / counts)[which]
-        shares = each.reshape(1 + self.settings.entities, -1).sum(axis=0)  # n words, n - 1 pairs
-        vectors, mix = self._vectors(document)
-        own = self.vector_weights[: 2 * vectors.shape[1]]
-        averaged = (mix * (own.reshape(2, -1) @ vectors.T)).sum(axis=0)
-        words = shares[:n] + averaged - average / max(n, 1)
-        words[:-1] += shares[n:] / 2
-        words[1:] += shares[n:] / 2
-        return Evidence(intercept + float(words.sum()), words)
+        values, counts, columns = self._tfidf(words)
+        values.data *= self._ngram_weights[values.indices] / counts.data
+        each = words.each(values, columns)
+        shares, pairs = each[::2].sum(axis=0), each[1::2].sum(axis=0) / 2
+        shares += pairs + np.roll(pairs, 1) - average / words.sizes[words.owner]
+
+        _, lengths, counts = self._averages(words)
+        rows = self.vocabulary.vector_rows(words.ids)
+        every_time, once = self._vector_scores[:, rows] / lengths[:, words.owner]
+        shares += every_time + once / np.maximum(words.each(counts, rows[None])[0], 1)
+        for own in np.split(shares, words.ends[:-1]):
+            yield Evidence(intercept + float(own.sum()), own)
 
     def _choose_ngrams(self, documents: Sequence[Document]) -> None:
-        each = np.concatenate([np.unique(self._ngrams(document)) for document in documents])
-        keys, papers = np.unique(each[each >= 0], return_counts=True)
+        each = []
+        for words in _batches(documents):
+            ngrams = np.split(words.ngrams(self.settings.entities), words.ends[:-1], axis=1)
+            each += [np.unique(own, return_counts=True)[0] for own in ngrams]
+        keys, papers = np.unique((found := np.concatenate(each))[found > 0], return_counts=True)
         commonest = np.argsort(-papers, kind="stable")[: self.settings.max_ngrams]
         kept = np.sort(commonest[papers[commonest] >= self.settings.min_papers])
         self.keys = keys[kept]
@@ -136,58 +144,60 @@ class Linear(Model[LinearSettings]):
             self.keys, first = np.unique(np.append(self.source.keys, self.keys), return_index=True)
             self.idf = np.concatenate([self.source.idf, self.idf])[first]
 
-    def _ngrams(self, document: Document) -> NDArray[np.int64]:
-        ids = document.ids.astype(np.int64)
-        plain = _words_and_pairs(ids)
-        if not self.settings.entities:
-            return plain
-        types = word_types(document).astype(np.int64)
-        masked = _words_and_pairs(np.where(types, _TYPE_IDS + types, ids))
-        return np.concatenate([plain, np.where(masked == plain, -1, masked)])
+    def _tfidf(self, words: Words) -> tuple[Any, Any, NDArray[np.int64]]:
+        """Give a unit vector for each document, the counts behind it, and each n-gram's column."""
+        columns = self._table.columns(words.ngrams(self.settings.entities))
+        counts = words.counts(columns, len(self.keys) + 1)
+        values = counts.copy()
+        values.data = (1 + np.log(counts.data)) * self._idf.take(counts.indices)
+        squares = np.append(0, np.cumsum(np.square(values.data), dtype=np.float64))
+        values.data /= np.repeat(np.sqrt(np.diff(squares[values.indptr])), np.diff(values.indptr))
+        return values, counts, columns
 
-    def _tfidf(
-        self, document: Document
-    ) -> tuple[NDArray[np.intp], Floats, NDArray[np.bool_], NDArray[np.intp], NDArray[np.intp]]:
-        """Give the columns and values of a unit vector, and how they came from `_ngrams`.
-
-        The last three say which n-grams are known, how often each column's n-gram stands, and
-        which column each known n-gram has.
-        """
-        ngrams = self._ngrams(document)
-        places = np.searchsorted(self.keys, ngrams)
-        found = places < len(self.keys)
-        found[found] = self.keys[places[found]] == ngrams[found]
-        columns, which, counts = np.unique(places[found], return_inverse=True, return_counts=True)
-        values = (1 + np.log(counts)) * self.idf[columns]
-        return columns, values / (np.linalg.norm(values) or 1.0), found, counts, which
-
-    def _averages(self, document: Document) -> Floats:
-        if document not in _AVERAGES:
-            vectors, mix = self._vectors(document)
-            _AVERAGES[document] = (mix @ vectors).ravel()
-        return _AVERAGES[document]
-
-    def _vectors(self, document: Document) -> tuple[NDArray[np.float32], Floats]:
-        """Give the words' vectors, and two rows of weights that average them to length 1.
+    def _averages(self, words: Words) -> tuple[NDArray[np.float32], NDArray[np.float32], Any]:
+        """Give two sums of word vectors at length 1, their former lengths, and the words' counts.
 
         One counts a word each time that it stands, the other once.
         """
-        rows = self.vocabulary.vector_rows(document.ids)
-        _, which, counts = np.unique(rows, return_inverse=True, return_counts=True)
-        vectors, mix = (
-            self.vocabulary.vectors[rows],
-            np.stack([np.ones(len(rows)), 1 / counts[which]]),
-        )
-        return vectors, mix / np.maximum(np.linalg.norm(mix @ vectors, axis=1, keepdims=True), 1e-9)
+        vectors = self.vocabulary.vectors
+        counts = words.counts(self.vocabulary.vector_rows(words.ids)[None], len(vectors))
+        present, again = counts.sign(), counts.copy()
+        again.data -= 1
+        again.eliminate_zeros()
+        once = present @ vectors
+        sums = np.stack([once + again @ vectors, once])
+        lengths = np.maximum(np.sqrt(np.einsum("kbd,kbd->kb", sums, sums)), 1e-9)
+        return sums / lengths[:, :, None], lengths, counts
+
+    @cached_property
+    def _table(self) -> Table:
+        return Table.of(self.keys)
+
+    @cached_property
+    def _idf(self) -> NDArray[np.float32]:
+        return np.append(0, self.idf).astype(np.float32)
+
+    @cached_property
+    def _ngram_weights(self) -> NDArray[np.float32]:
+        return np.append(0, self.weights).astype(np.float32)
+
+    @cached_property
+    def _mean_weights(self) -> NDArray[np.float32]:
+        return self.vector_weights[: 2 * self.vocabulary.codes.shape[1]].reshape(2, -1)
+
+    @cached_property
+    def _vector_scores(self) -> NDArray[np.float32]:
+        return self._mean_weights @ self.vocabulary.vectors.T
+
+    def _forget(self) -> None:
+        for name in ("_table", "_idf", "_ngram_weights", "_mean_weights", "_vector_scores"):
+            vars(self).pop(name, None)
+
+
+def _batches(documents: Sequence[Document]) -> Iterator[Words]:
+    return (Words(documents[at : at + _AT_ONCE]) for at in range(0, len(documents), _AT_ONCE))
 
 
 def _scales(block: Floats, length: float) -> Floats:
     spread = np.sqrt(block.var(axis=0).sum())
     return np.full(block.shape[1], length / max(spread, 0.05))  # alike papers are not blown up
-
-
-def _words_and_pairs(ids: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Give a number for each word, then for each pair. It is -1 with an unknown word in it."""
-    known = ids != UNKNOWN
-    pairs = np.where(known[:-1] & known[1:], (ids[:-1] << 32) | ids[1:], -1)
-    return np.concatenate([np.where(known, ids, -1), pairs])

@@ -47,6 +47,8 @@ class Stack(nn.Module):
 
     def embed(self, batch: Batch) -> Tensor:  # -> [words, D]
         x: Tensor = self.vectors(batch.rows)
+        if not self.training and not self.joined:
+            batch.words.kinds = batch.distinct_words
         others = [self.vectors.dropout(part(batch)) for part in self.joined]
         return torch.cat([x, *others], dim=1) if others else x
 

@@ -23,7 +23,7 @@ class Neural(Model[TrainingSettingsT], Generic[TrainingSettingsT, StackT]):
     is_network = True
     cost = 150
     pretrained: ClassVar[bool] = False
-    scoring_batch: ClassVar[int] = 64
+    scoring_batch: ClassVar[int] = 32
     stack: StackT
 
     @abstractmethod

@@ -36,7 +36,9 @@ def telling_words(record: Record, order: Order, saved: Triage | None) -> list[Ma
         weights = saved.members[0].models[0].weigh_words([document])[0].weights
     else:
         return []
-    telling = [len(word) > 2 and not word.isdecimal() and word not in ENGLISH_STOP_WORDS for word in words]
+    telling = [
+        len(word) > 2 and not word.isdecimal() and word not in ENGLISH_STOP_WORDS for word in words
+    ]
     weights = weights * np.array(telling, bool)
     ranked = (words[place] for place in np.argsort(-np.abs(weights)))
     shown = list(dict.fromkeys(ranked))[:_MOST]

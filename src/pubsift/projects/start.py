@@ -1,8 +1,5 @@
 """A saved model to start from. The project keeps a copy, and each paper's score from it."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from pubsift.projects.database import storable
 from pubsift.projects.store import Store
 from pubsift.triage import modelfile
@@ -27,8 +24,5 @@ def model_name(store: Store) -> str:
 
 
 def kept_model(store: Store) -> Triage | None:
-    if not (content := store.database.value("SELECT content FROM saved_model")):
-        return None
-    with TemporaryDirectory() as folder:
-        (path := Path(folder, "the project's model")).write_bytes(content)
-        return modelfile.from_file(path)
+    content = store.database.value("SELECT content FROM saved_model")
+    return modelfile.from_bytes(content, "the project's model") if content else None

@@ -54,7 +54,7 @@ def _at_most(found: Counts, papers: Counts, relevant: Counts, drawn: Counts) -> 
     margins = logs[np.stack([relevant, papers - relevant, drawn, papers - drawn])].sum(axis=0)
     terms = margins - logs[papers] - logs.take(cells, mode="clip").sum(axis=0)
     tails = np.exp(np.where(cells.min(axis=0) >= 0, terms, -np.inf)).sum(axis=0)
-    return np.where(above, 1 - tails, tails)
+    return np.asarray(np.where(above, 1 - tails, tails))
 
 
 @lru_cache(maxsize=2)

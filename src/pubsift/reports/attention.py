@@ -19,7 +19,7 @@ class AttentionView:
 
 
 def attention_view(document: Document, maps: AttentionMaps, sentence: int) -> AttentionView:
-    texts = (text for text, _ in document.sentences())
+    texts = (text for text, _ in document.sentences)
     tokens = [
         text[a:b] for text, spans in zip(texts, document.tokens(), strict=True) for a, b in spans
     ]

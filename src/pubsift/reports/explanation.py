@@ -104,7 +104,7 @@ def shaded_papers(
 def _sentences(document: Document, words: Floats, sentences: Floats, why: int) -> list[Sentence]:
     marks = zip(shades(words).tolist(), words.tolist(), strict=True)
     result: list[Sentence] = []
-    parts = document.sentences(), document.tokens(), mentions(document), shades(sentences).tolist()
+    parts = document.sentences, document.tokens(), mentions(document), shades(sentences).tolist()
     for (text, span), tokens, found, shade, weight in zip(*parts, sentences, strict=True):
         shaded = [(*token, *mark) for token in tokens if (mark := next(marks))[0]]
         runs = list(_runs(text, span, shaded, found))

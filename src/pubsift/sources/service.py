@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
+from pathlib import Path
 from typing import Self, TypeVar
 from urllib.parse import quote_plus, urlencode
 
@@ -54,14 +55,40 @@ class Service:
 
     def ask(self, path: str, parameters: Mapping[str, str], parse: Callable[[bytes], T]) -> T:
         """Give the parsed reply. `parse` raises BadReply for an error that came as a success."""
+        return self._trying(lambda: self._send(path, parameters), lambda got: parse(got.content))
+
+    def download(self, path: str, target: Path) -> None:
+        """Add to `target` what it lacks of a file. A try that breaks off loses nothing."""
+
+        def send() -> httpx.Response:
+            have = target.stat().st_size if target.exists() else 0
+            headers = {"Accept-Encoding": "identity"} | (
+                {"Range": f"bytes={have}-"} if have else {}
+            )
+            with self._paced().stream("GET", f"{self.address}/{path}", headers=headers) as reply:
+                self._reached = True
+                if reply.status_code == 416:  # there is no more
+                    return httpx.Response(200)
+                if not reply.is_success:
+                    reply.read()
+                    return reply
+                with target.open("ab" if reply.status_code == 206 else "wb") as file:
+                    file.writelines(reply.iter_raw())
+                return reply
+
+        self._trying(send, lambda _: None)
+
+    def _trying(
+        self, send: Callable[[], httpx.Response], parse: Callable[[httpx.Response], T]
+    ) -> T:
         for attempt in range(1, _TRIES + 1):
             wait, tries, kind = FIRST_WAIT * 2 ** (attempt - 1), _TRIES, ServiceError
             remedy = "Try again later; what has been fetched is kept."
             try:
-                reply = self._send(path, parameters)
+                reply = send()
                 self._reached, status = True, reply.status_code
                 if reply.is_success:
-                    return parse(reply.content)
+                    return parse(reply)
                 cause = (
                     f"answered HTTP {status}: {' '.join(self._redacted(reply.text).split())[:150]}"
                 )
@@ -88,7 +115,7 @@ class Service:
             time.sleep(min(wait, _LONGEST_WAIT))
         raise kind(f"{self.name} {cause.rstrip('.: ')}. {remedy}")
 
-    def _send(self, path: str, parameters: Mapping[str, str]) -> httpx.Response:
+    def _paced(self) -> httpx.Client:
         self._client = self._client or httpx.Client(
             timeout=_TIMEOUT,
             follow_redirects=True,
@@ -96,11 +123,14 @@ class Service:
         )
         time.sleep(max(0.0, _next_request.get(self.address, 0.0) - time.monotonic()))
         _next_request[self.address] = time.monotonic() + self.interval
-        address = f"{self.address}/{path}"
+        return self._client
+
+    def _send(self, path: str, parameters: Mapping[str, str]) -> httpx.Response:
+        client, address = self._paced(), f"{self.address}/{path}"
         # Addresses end up in logs, so a key travels in the body.
         if self.secret or (path.endswith(".fcgi") and len(urlencode(parameters)) > _LONGEST_QUERY):
-            return self._client.post(address, data=parameters)
-        return self._client.get(address, params=parameters)
+            return client.post(address, data=parameters)
+        return client.get(address, params=parameters)
 
     def _redacted(self, text: str) -> str:
         for form in {self.secret, quote_plus(self.secret)} - {""}:

@@ -32,7 +32,7 @@ _LAST_WORD = re.compile(r"[\w.+/'-]*\Z")
 _NEXT_WORD = re.compile(r"""\s*(["'“‘(\[]?)(\S{0,30})""")
 _INITIALS = re.compile(r"(?:[A-Za-z]\.-?)*[A-Za-z]")
 # p53, mRNA, c-Myc, β-catenin, alpha-Actinin: names that open a sentence without a capital.
-_LOWER_CASE_NAME = re.compile(r"[a-z]{1,7}-?[A-Z0-9]|[α-ω]")
+LOWER_CASE_NAME = re.compile(r"[a-z]{1,7}-?[A-Z0-9]|[α-ω]")
 
 
 def sentence_spans(text: str) -> list[Span]:
@@ -61,7 +61,7 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     if mark in "。！？" or following is None:
         return True
     bracket, after = following.groups()
-    if after[:1].islower() and not _LOWER_CASE_NAME.match(after):
+    if after[:1].islower() and not LOWER_CASE_NAME.match(after):
         return False
     if mark != "." or len(stop.group()) > 1:
         return True

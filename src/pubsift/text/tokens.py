@@ -10,6 +10,8 @@ MUTATION = "<mutation>"
 RESIDUE = "<residue>"
 NUMBER = "<number>"
 
+ABBREVIATIONS = frozenset("e.g i.e Fig fig Figs figs al vs sp spp".split())  # they keep their stop
+
 _AMINO = "(?:Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val|Ter)"
 _LETTER = "[ACDEFGHIKLMNPQRSTVWY]"
 _ARROW = "(?:-{0,2}>|→)"
@@ -36,7 +38,7 @@ _TOKEN = re.compile(
       [a-z]{{3,}}(?![\w\u0300-\u036f.+(⁺‐‑-])                      # most words, found quickly
     | {_VARIANT} | {_POINT}
     | {_AMINO}\(\d{{1,5}}\)                                        # Ser(15)
-    | (?:e\.g|i\.e|[Ff]igs?|al|vs|spp?)\.
+    | (?:{"|".join(map(re.escape, sorted(ABBREVIATIONS)))})\.
     | [A-Z]\.(?=\ [a-z]{{2}})                                      # the genus in E. coli
     | \d+(?:[.,]\d+)+(?!\w)                                        # 0.05, 1,427
     | (?:[a-zA-Zα-ω\d]{_HYPHEN}(?=[A-Z]))?                         # c-Myc, 5-HT
@@ -74,6 +76,8 @@ def token_spans(text: str, start: int, end: int) -> list[Span]:
 @lru_cache(maxsize=200_000)
 def normal_form(token: str) -> str:
     """Give the word that a model sees: `IL-2Rα` and `IL2Ralpha` are both `il2ralpha`."""
+    if token.isascii() and token.isalpha():
+        return token.lower()
     token = unicodedata.normalize("NFKC", token)
     if _IS_NUMBER.fullmatch(token):
         return NUMBER

@@ -11,26 +11,32 @@ from numpy.typing import NDArray
 
 from pubsift.formats.annotations import annotations_of
 from pubsift.record import Record
+from pubsift.text.lookup import UNKNOWN, Lookup
 from pubsift.text.sentences import Span, sentence_spans
 from pubsift.text.tokens import token_spans, words
 
-UNKNOWN = 0
 _SPREAD = 0.3  # the standard deviation of all vectors, which the networks' noise is set against
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """A paper's word ids, and the number of them in each sentence. The title is sentence 0."""
+    """A paper's word ids. Its sentences are found only when they are needed."""
 
     title: str
     abstract: str
     ids: NDArray[np.int32]
-    lengths: NDArray[np.int32]
+    lookup: Lookup
     annotations: Sequence[tuple[str, str]] = ()  # PubTator's, each as its text and its type
 
     @property
     def text(self) -> str:
         return f"{self.title}\n{self.abstract}"
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int32]:
+        """The number of words in each sentence. The title is sentence 0."""
+        parts = (self.lookup.packed(text[a:b], True) for text, (a, b) in self.sentences)
+        return np.array([len(part) // 4 for part in parts], np.int32)
 
     @cached_property
     def word_spans(self) -> NDArray[np.int32]:
@@ -47,12 +53,14 @@ class Document:
         words = (np.searchsorted(self.word_spans[:, 0], places, "right") - 1).clip(0)
         return np.bincount(words, weights, len(self.ids)).astype(np.float64)
 
+    @cached_property
     def sentences(self) -> list[tuple[str, Span]]:
-        """Give each sentence as the text that it stands in and its place there."""
-        return _sentences(self.title, self.abstract)
+        """Each sentence, as the text that it stands in and its place there."""
+        abstract = ((self.abstract, span) for span in sentence_spans(self.abstract))
+        return [(self.title, (0, len(self.title))), *abstract]
 
     def tokens(self) -> list[list[Span]]:
-        return [token_spans(text, *span) for text, span in self.sentences()]
+        return [token_spans(text, *span) for text, span in self.sentences]
 
     def by_sentence(self, per_word: NDArray[Any]) -> list[NDArray[Any]]:
         return np.split(per_word, np.cumsum(self.lengths)[:-1])
@@ -75,6 +83,7 @@ class Vocabulary:
         self.codes = codes
         self.scales = scales
         self._ids = {word: place + 1 for place, word in enumerate(entries)}
+        self._lookup = Lookup(self._ids)
 
     @classmethod
     def from_vectors(cls, entries: Sequence[str], vectors: NDArray[np.float32]) -> "Vocabulary":
@@ -102,8 +111,10 @@ class Vocabulary:
         np.multiply(self.codes, self.scales[:, None], out=rows[1:])
         return rows
 
-    def vector_rows(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
-        return np.where(self.has_vector[ids], ids, UNKNOWN)
+    def vector_rows(self, ids: NDArray[Any]) -> NDArray[Any]:
+        """A word without a vector has row 0."""
+        rows: NDArray[Any] = ids * self.has_vector.take(ids)
+        return rows
 
     @cached_property
     def has_vector(self) -> NDArray[np.bool_]:
@@ -132,10 +143,8 @@ class Vocabulary:
     def encode(
         self, title: str, abstract: str, annotations: Sequence[tuple[str, str]] = ()
     ) -> Document:
-        sentences = [words(text[start:end]) for text, (start, end) in _sentences(title, abstract)]
-        ids = self.ids(word for sentence in sentences for word in sentence)
-        lengths = np.array([len(sentence) for sentence in sentences], np.int32)
-        return Document(title, abstract, ids, lengths, annotations)
+        packed = self._lookup.packed(title, True) + self._lookup.packed(abstract, False)
+        return Document(title, abstract, np.frombuffer(packed, np.int32), self._lookup, annotations)
 
 
 def count_papers_with_word(texts: Iterable[str]) -> Counter[str]:
@@ -148,7 +157,3 @@ def count_papers_with_word(texts: Iterable[str]) -> Counter[str]:
 def _in_8_bits(vectors: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     scales = np.maximum(np.abs(vectors).max(axis=1), 1e-8) / 127
     return np.rint(vectors / scales[:, None]).astype(np.int8), scales.astype(np.float32)
-
-
-def _sentences(title: str, abstract: str) -> list[tuple[str, Span]]:
-    return [(title, (0, len(title))), *((abstract, span) for span in sentence_spans(abstract))]

@@ -24,6 +24,7 @@ class Member:
     weight: float
     models: list[Model[Any]]
     held_out: Floats  # for each training paper; NaN where none of the folds held it out
+    untagged: Floats | None = None  # the same with no entities, for a linear model that reads them
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,8 @@ def to_bytes(model: Triage, with_vectors: bool = True) -> bytes:
     members = []
     for member in model.members:
         arrays[f"{member.name}/held_out"] = member.held_out
+        if member.untagged is not None:
+            arrays[f"{member.name}/untagged"] = member.untagged
         for place, part in enumerate(member.models):
             arrays |= _under(f"{member.name}/{place}", part.arrays())
         members.append(
@@ -79,6 +82,12 @@ def from_file(path: Path) -> Triage:
         ) from error
 
 
+def from_bytes(content: bytes, name: str) -> Triage:
+    with TemporaryDirectory() as folder:  # safetensors gives metadata only from a file
+        (path := Path(folder, name)).write_bytes(content)
+        return from_file(path)
+
+
 def _check_versions(header: dict[str, Any], path: Path) -> None:
     if any(header[part] > known for part, known in _VERSIONS.items()) or any(
         member["name"] not in MODELS for member in header["members"]
@@ -102,7 +111,8 @@ def _assemble(header: dict[str, Any], arrays: Arrays) -> Triage:
         for place in range(entry["models"]):
             models.append(architecture(settings, vocabulary))
             models[-1].restore(_within(f"{name}/{place}", arrays))
-        members.append(Member(name, entry["weight"], models, arrays[f"{name}/held_out"]))
+        scores = arrays[f"{name}/held_out"], arrays.get(f"{name}/untagged")
+        members.append(Member(name, entry["weight"], models, *scores))
     return Triage(
         vocabulary=vocabulary,
         members=members,

@@ -82,8 +82,7 @@ def rank(
     for documents in in_chunks(model, records, progress):
         for document, evidence in zip(documents, model.weigh_sentences(documents), strict=True):
             values.append(evidence.logit)
-            text, (start, end) = document.sentences()[telling_sentence(document, evidence)]
-            reasons.append(text[start:end])
+            reasons.append(why_of(document, evidence))
     logits, doubts = np.array(values), list(map(unsure, records))
     rescued = np.array([keep_unsure and bool(doubt) for doubt in doubts], bool)
     matches = match(rules, records, model.vocabulary)
@@ -92,20 +91,9 @@ def rank(
 
     ranked = []
     for place, i in enumerate(verdicts.order(records), start=1):
-        record, applied = records[i], compress(rules, matches[i])
-        own = {field.name: getattr(record, field.name) for field in fields(Record)}
-        if record.was_ranked:  # otherwise a "score" or a "keep" is the user's own, and stays
-            own["extra"] = {k: v for k, v in record.extra.items() if k not in VERDICT_FIELDS}
-        ranked.append(
-            RankedRecord(
-                **own,
-                rank=place,
-                score=float(scores[i]),
-                keep=bool(verdicts.keep[i]),
-                unsure=doubts[i],
-                why=" ".join([*(f"[rule, {rule}]" for rule in applied), reasons[i]]),
-            )
-        )
+        why = " ".join([*(f"[rule, {rule}]" for rule in compress(rules, matches[i])), reasons[i]])
+        keep = bool(verdicts.keep[i])
+        ranked.append(with_verdict(records[i], place, scores[i], keep, doubts[i], why))
     lines = [
         _describe_kept(ranked),
         describe_cut(model, cut),
@@ -114,6 +102,15 @@ def rank(
         _describe_unsure(ranked),
     ]
     return Ranking(ranked, "\n".join(filter(None, lines)), warnings)
+
+
+def with_verdict(
+    record: Record, rank: int, score: float, keep: bool, unsure: str, why: str
+) -> RankedRecord:
+    own = {field.name: getattr(record, field.name) for field in fields(Record)}
+    if record.was_ranked:  # otherwise a "score" or a "keep" is the user's own, and stays
+        own["extra"] = {k: v for k, v in record.extra.items() if k not in VERDICT_FIELDS}
+    return RankedRecord(**own, rank=rank, score=float(score), keep=keep, unsure=unsure, why=why)
 
 
 def lacks_abstract(record: Record) -> bool:
@@ -141,6 +138,11 @@ def in_chunks(
 def telling_sentence(document: Document, evidence: Evidence) -> int:
     """Give the place of the sentence that raised the score most."""
     return int(np.argmax(np.where(document.lengths > 0, evidence.weights, -np.inf)))
+
+
+def why_of(document: Document, evidence: Evidence) -> str:
+    text, (start, end) = document.sentences[telling_sentence(document, evidence)]
+    return text[start:end]
 
 
 def _describe_kept(ranked: Sequence[RankedRecord]) -> str:

@@ -50,7 +50,7 @@ class Rule:
             self.value.lower() == mention.kind
             if self.value.lower() in KINDS
             else self._pattern.search(text[mention.start : mention.end])
-            for (text, _), found in zip(document.sentences(), mentions(document), strict=True)
+            for (text, _), found in zip(document.sentences, mentions(document), strict=True)
             for mention in found
         )
 

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from pubsift.errors import PubsiftError
 from pubsift.models import model_class
 from pubsift.models.base import Examples, Floats, Model
+from pubsift.models.linear import Linear
 from pubsift.progress import SILENT, Progress
 from pubsift.text.vocabulary import Document, Vocabulary
 from pubsift.triage.dataset import TrainingSet
 from pubsift.triage.hidden import relabelled
 from pubsift.triage.model import Member, Triage
-from pubsift.triage.plan import Candidate
+from pubsift.triage.plan import FIRST_STAGE, Candidate
 from pubsift.triage.teaching import Teacher
 
 _Fit = tuple[Model[Any], Floats]
@@ -82,6 +83,7 @@ class Trainer:
                 0.0,
                 [model for model, _ in (fits if fits[0][0].is_network else fits[-1:])],
                 np.fmax.reduce([held_out for _, held_out in fits]),
+                self._untagged(fits) if name == FIRST_STAGE else None,
             )
             for name, fits in results.items()
         ]
@@ -105,6 +107,16 @@ class Trainer:
         if not np.isfinite(scores[chosen]).all():
             raise Diverged(f"Training {candidate.name} diverged. Lower its learning_rate.")
         return model, scores
+
+    def _untagged(self, fits: Sequence[_Fit]) -> Floats | None:
+        """A cascade's first stage goes without the tagger, so it needs its own held-out scores."""
+        scores = np.full(len(self.examples), np.nan)
+        for model, held_out in fits:
+            if not (isinstance(model, Linear) and model.settings.entities):
+                return None
+            chosen = np.isfinite(held_out)
+            scores[chosen] = model.without_entities().score(self.examples.where(chosen).documents)
+        return scores
 
     def _model(self, candidate: Candidate, fold: int) -> Model[Any]:
         model = model_class(candidate.name)(candidate.settings, self.vocabulary)

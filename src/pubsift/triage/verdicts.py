@@ -37,6 +37,10 @@ class Verdicts:
         return cls(logits, (passes | always | rescued) & ~never, merit if rules else logits)
 
     def order(self, records: Sequence[Record]) -> NDArray[np.intp]:
-        """A digest of the id breaks ties, since files are often sorted by label."""
-        digests = [hashlib.sha256(r.id.encode(errors="replace")).digest()[:8] for r in records]
-        return np.lexsort((np.array(digests), -self.merit))
+        ties = np.array([tie_breaker(record.id) for record in records], np.uint64)
+        return np.lexsort((ties, -self.merit))
+
+
+def tie_breaker(id: str) -> int:
+    """A digest of the id breaks ties, since files are often sorted by label."""
+    return int.from_bytes(hashlib.sha256(id.encode(errors="replace")).digest()[:8])

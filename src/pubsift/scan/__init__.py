@@ -1,0 +1,1 @@
+"""Scores inputs of any size, a file at a time, on local cores or on a cluster."""

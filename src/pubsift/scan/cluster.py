@@ -1,0 +1,92 @@
+"""Does a scan's tasks on a Dask cluster. Its machines must share the files and the work folder."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from uuid import uuid4
+
+from pubsift.errors import PubsiftError, ServiceError
+from pubsift.scan.sifting import Task
+from pubsift.scan.workers import GO_ON, Parcel, Report, Run
+
+try:
+    from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker, wait
+except ImportError:
+    raise PubsiftError("--scheduler needs Dask: pip install 'pubsift[cluster]'") from None
+
+log = logging.getLogger(__name__)
+
+CONNECTING = 10  # seconds
+
+
+class _Delivery(WorkerPlugin):
+    """The scheduler gives a plugin once to each worker, also to those that join later."""
+
+    def __init__(self, parcel: Parcel) -> None:
+        self.parcel, self.version = parcel, version("pubsift")
+
+    def setup(self, worker: Worker) -> None:
+        log.info("A scan's model has arrived at %s.", worker.address)
+
+
+def _do(task: Task, name: str) -> Report:
+    delivery = get_worker().plugins[name]
+    assert isinstance(delivery, _Delivery)
+    if (theirs := version("pubsift")) != delivery.version:
+        raise ServiceError(f"A worker has pubsift {theirs}. Install {delivery.version} on all.")
+    if not task.part.path.parent.is_dir():
+        raise ServiceError(
+            f"{task.part.path.parent}: a worker can't see this folder. Give --work one that all "
+            "machines share."
+        )
+    return delivery.parcel.do(task)
+
+
+@contextmanager
+def cluster(parcel: Parcel, address: str) -> Iterator[Run]:
+    try:
+        client = Client(address, timeout=CONNECTING, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise ServiceError(
+            f"{address}: no Dask scheduler answers there ({error}). Give the address that it "
+            "printed, such as tcp://10.0.0.1:8786."
+        ) from None
+    name = f"pubsift-{uuid4().hex}"
+
+    def run(tasks: Sequence[Task]) -> Iterator[tuple[Task, Report] | None]:
+        going = {
+            client.submit(_do, task, name, key=f"{name}-{task.part.path.stem}"): task
+            for task in tasks
+        }
+        while going:
+            with suppress(TimeoutError):
+                wait(list(going), 1, "FIRST_COMPLETED")
+            for future in [future for future in going if future.done()]:
+                task = going.pop(future)
+                try:
+                    report = future.result()
+                except KilledWorker:
+                    report = Report(f"{task.file.name}: several workers died on it. {GO_ON}")
+                yield task, report
+            if client.status != "running":
+                raise ConnectionError
+            yield None
+
+    try:
+        with client:
+            try:
+                client.register_plugin(_Delivery(parcel), name)
+                if not client.nthreads():
+                    log.warning("%s has no workers yet, so the scan waits for some.", address)
+                yield run
+            finally:
+                with suppress(Exception):  # the scheduler may be gone
+                    client.unregister_worker_plugin(name)
+    except ImportError as error:
+        raise ServiceError(
+            f"{address}: {error}. Install pubsift[cluster] on each machine."
+        ) from None
+    except (ConnectionError, CancelledError):
+        raise ServiceError(f"{address}: the scheduler has gone. {GO_ON}") from None

@@ -1,0 +1,98 @@
+"""The files of a scan: their order, their checksums, and the changes that they hold."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pubsift.errors import InputError
+from pubsift.formats import checksums, pubmed_xml
+from pubsift.formats.columns import ReadOptions
+from pubsift.formats.containers import STANDARD_STREAM, Source, files_in, stream_sources
+from pubsift.formats.pubmed_xml import Deletion, Entry
+from pubsift.formats.reading import NotPapers, read_with
+from pubsift.record import Record
+from pubsift.sources.bulk import NAME
+
+Change = Entry | Record | Deletion
+
+# In a folder, a file that holds no papers is passed over, unless its name says that it should.
+_OF_PAPERS = frozenset(".gz .zip .xml .ris .nbib .bib .enw .csv .tsv .xlsx .json .jsonl".split())
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str  # as the user knows it
+    path: Path  # absolute, so that a worker elsewhere finds it
+    size: int
+    stamp: str  # which changes whenever the file or its checksum does
+    is_optional: bool
+
+
+def list_files(paths: Sequence[Path], ours: Sequence[Path]) -> list[InputFile]:
+    """Keep the order given, except that PubMed's files go in the order of their numbers.
+
+    `ours` are the output and the work folder, which may lie among the inputs.
+    """
+    found: dict[Path, InputFile] = {}
+    left_out = [path.resolve() for path in ours]
+    for given in paths:
+        try:
+            if given == STANDARD_STREAM or (
+                given.exists() and not (given.is_dir() or given.is_file())
+            ):
+                raise InputError(f"{given}: a scan can't resume a pipe. Give files, or use rank.")
+            for path in files_in(given) if given.is_dir() else [given]:
+                whole = path.resolve()
+                if path.suffix != ".md5" and not any(map(whole.is_relative_to, left_out)):
+                    optional = path != given and path.suffix.lower() not in _OF_PAPERS
+                    size, stamp = path.stat().st_size, _stamp(path) + _stamp(checksums.beside(path))
+                    found[whole] = InputFile(str(path), path.absolute(), size, stamp, optional)
+        except OSError as error:
+            place = error.filename or given
+            raise InputError(f"{place}: can't read it: {error.strerror}. Check the path.") from None
+    files = list(found.values())
+    numbers = {file: m.groups() for file in files if (m := NAME.match(file.path.name))}
+    in_order = iter(sorted(numbers, key=lambda file: tuple(map(int, numbers[file]))))
+    return [next(in_order) if file in numbers else file for file in files]
+
+
+def _stamp(path: Path) -> str:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns};"
+
+
+def changes(
+    file: InputFile, options: ReadOptions, reached: Callable[[int], None]
+) -> Iterator[Change]:
+    """`reached` hears now and then how many of the file's bytes have been read."""
+    try:
+        _check(file)
+        with file.path.open("rb") as stream:
+            for source in stream_sources(stream, file.name):
+                for place, change in enumerate(_in(source, options, file.is_optional)):
+                    if not place % 1000:
+                        reached(os.lseek(stream.fileno(), 0, os.SEEK_CUR))
+                    yield change
+    except OSError as error:
+        raise InputError(f"{file.name}: can't read it: {error.strerror}. Check the path.") from None
+
+
+def _check(file: InputFile) -> None:
+    beside = checksums.beside(file.path)
+    if beside.exists() and checksums.stated_in(beside.read_bytes()) != checksums.md5_of(file.path):
+        raise InputError(
+            f"{file.name}: it does not match the checksum in {beside.name}. Download both again, "
+            "as 'pubsift mirror' does."
+        )
+
+
+def _in(source: Source, options: ReadOptions, is_optional: bool) -> Iterator[Change]:
+    try:
+        yield from read_with(source, options, pubmed_xml.changes)
+    except NotPapers:
+        if not (is_optional or source.bundled):
+            raise

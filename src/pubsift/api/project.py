@@ -233,10 +233,11 @@ class Gathered:
         projects = [path for path in parts[None].paths if is_project(path)]
         batches: list[Batch] = []
         for label, part in parts.items():
-            groups = [[item for item in part.items if not isinstance(item, str | os.PathLike)]]
-            groups += [[path] for path in part.paths if label is not None or path not in projects]
-            for items in groups:
-                batches += _batches(Input(list(items), part.options), label, progress)
+            in_memory = [item for item in part.items if not isinstance(item, str | os.PathLike)]
+            batches += _batches(Input(list(in_memory), part.options), label, progress)
+            for path in part.paths:
+                if label is not None or path not in projects:
+                    batches += _batches(Input([path], part.options), label, progress)
         for path in projects:
             Store(path).close()
         return cls(batches, projects)

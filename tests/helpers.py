@@ -1,6 +1,8 @@
 """Invented papers, and a way to run the command line."""
 
 import csv
+import gzip
+import hashlib
 import io
 import json
 import os
@@ -52,6 +54,28 @@ def invented(relevant, irrelevant, seed=0, noise=0.0):
 
 def unlabelled(papers):
     return [replace(paper, label=None) for paper in papers]
+
+
+def bulk_file(papers=(), deleted=()):
+    """The bytes of one of PubMed's files. A PMID such as "7.2" is version 2 of 7."""
+
+    def tagged(pmid):
+        number, _, version = str(pmid).partition(".")
+        return f'<PMID Version="{version or 1}">{number}</PMID>'
+
+    articles = [
+        f"<PubmedArticle><MedlineCitation>{tagged(paper.pmid)}<Article><ArticleTitle>{paper.title}"
+        f"</ArticleTitle><Abstract><AbstractText>{paper.abstract}</AbstractText></Abstract>"
+        "</Article></MedlineCitation></PubmedArticle>\n"
+        for paper in papers
+    ]
+    deletions = f"<DeleteCitation>{''.join(map(tagged, deleted))}</DeleteCitation>" * bool(deleted)
+    text = f"<PubmedArticleSet>\n{''.join(articles)}{deletions}</PubmedArticleSet>"
+    return gzip.compress(text.encode(), 1, mtime=0)
+
+
+def md5_file(name, content):
+    return f"MD5({name})= {hashlib.md5(content).hexdigest()}\n".encode()
 
 
 def command(*arguments):

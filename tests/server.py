@@ -43,6 +43,9 @@ class Server:
         self.faults = {}  # by the number of the request: (status, body), or "hang up"
         self.understands = {"crdt term", "crdt parameter", "uid"}
         self.least_interval = 0.0
+        self.ranges = []  # the first byte of each part of a file that was asked for
+        self.serves_ranges = True
+        self.breaks = {}  # by path: the connection drops after this many bytes of a reply
 
     def __enter__(self):
         server = self
@@ -57,10 +60,13 @@ class Server:
                 if reply != "hang up":
                     status, content = reply
                     content = content.encode() if isinstance(content, str) else content
+                    if status == 200 and (wanted := self.headers["Range"]) and server.serves_ranges:
+                        server.ranges.append(first := int(wanted[len("bytes=") : -1]))
+                        status, content = 206 if content[first:] else 416, content[first:]
                     self.send_response(status)
                     self.send_header("Content-Length", str(len(content)))
                     self.end_headers()
-                    self.wfile.write(content)
+                    self.wfile.write(content[: server.breaks.get(address.path)])
 
             do_POST = do_GET
 

@@ -110,7 +110,7 @@ def scan_files(
         )
     if totals.without_text:
         lines.append(f"Passed over {count(totals.without_text, 'record')} with no text.")
-    if not top and kept > _SUSPICIOUS * read > 1000 and not triage.background.any():
+    if not top and kept > max(1000, _SUSPICIOUS * read) and not triage.background.any():
         lines.append(
             "If that is too many, train with --background, to teach it the rest of PubMed."
         )

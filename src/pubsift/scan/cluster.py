@@ -1,6 +1,7 @@
 """Does a scan's tasks on a Dask cluster. Its machines must share the files and the work folder."""
 
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -12,7 +13,8 @@ from pubsift.scan.sifting import Task
 from pubsift.scan.workers import GO_ON, Parcel, Report, Run
 
 try:
-    from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker, wait
+    from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+    from distributed.comm import resolve_address
 except ImportError:
     raise PubsiftError("--scheduler needs Dask: pip install 'pubsift[cluster]'") from None
 
@@ -26,9 +28,6 @@ class _Delivery(WorkerPlugin):
 
     def __init__(self, parcel: Parcel) -> None:
         self.parcel, self.version = parcel, version("pubsift")
-
-    def setup(self, worker: Worker) -> None:
-        log.info("A scan's model has arrived at %s.", worker.address)
 
 
 def _do(task: Task, name: str) -> Report:
@@ -47,6 +46,7 @@ def _do(task: Task, name: str) -> Report:
 @contextmanager
 def cluster(parcel: Parcel, address: str) -> Iterator[Run]:
     try:
+        resolve_address(address)  # a client that fails on this takes long to end, and noisily
         client = Client(address, timeout=CONNECTING, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise ServiceError(
@@ -61,8 +61,7 @@ def cluster(parcel: Parcel, address: str) -> Iterator[Run]:
             for task in tasks
         }
         while going:
-            with suppress(TimeoutError):
-                wait(list(going), 1, "FIRST_COMPLETED")
+            time.sleep(0.2)
             for future in [future for future in going if future.done()]:
                 task = going.pop(future)
                 try:

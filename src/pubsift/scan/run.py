@@ -93,12 +93,16 @@ class Scan:
             )
         waiting = [task for task in self._tasks if not task.part.is_whole()]
         self.reused = len(self._tasks) - len(waiting)
-        with self._workers(waiting) as run:
-            faults = self._do(run, waiting)
-            self.faults = [faults[task.part] for task in self._tasks if task.part in faults]
-            self._tasks = [task for task in self._tasks if task.part not in faults]
-            self._parts = [task.part for task in self._tasks]
-            self.rows = self._choose(run)
+        try:
+            with self._workers(waiting) as run:
+                faults = self._do(run, waiting)
+                self.faults = [faults[task.part] for task in self._tasks if task.part in faults]
+                self._tasks = [task for task in self._tasks if task.part not in faults]
+                self._parts = [task.part for task in self._tasks]
+                self.rows = self._choose(run)
+        except BaseException:
+            self.tidy(keep=True)
+            raise
 
     def totals(self) -> Totals:
         sums = np.zeros(4, np.int64)
@@ -118,8 +122,8 @@ class Scan:
             )
 
     def tidy(self, keep: bool) -> None:
-        parts.tidy(self._folder, [task.part for task in self._tasks] if keep else [])
         with suppress(OSError):
+            parts.tidy(self._folder, [task.part for task in self._tasks] if keep else [])
             self._folder.rmdir()  # if it is empty
 
     def _part(self, recipe: str, file: InputFile) -> Part:

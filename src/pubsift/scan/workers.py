@@ -29,7 +29,7 @@ class Report:
     warnings: list[str] = field(default_factory=list)
 
 
-# It gives each task with its report, and None about once a second meanwhile.
+# It gives each task with its report, and None at least once a second meanwhile.
 Run = Callable[[Sequence[Task]], Iterator[tuple[Task, Report] | None]]
 
 

@@ -29,7 +29,7 @@ def vocabulary(tiny_vectors):
 @pytest.fixture
 def found(vocabulary):
     def find(record):
-        document = vocabulary.read(record)
+        document = vocabulary.read([record])[0]
         return [
             (text[start:end], kind)
             for (text, _), own in zip(document.sentences, mentions(document), strict=True)
@@ -69,12 +69,12 @@ def test_genes_and_mutations_are_found_side_by_side(found, vocabulary):
         ("CFTR", "gene"),
         ("R117H", "mutation"),
     ]
-    assert word_types(vocabulary.read(record)).tolist() == [1, 0, 0, 1, 0, 1, 2, 0, 0, 0]
+    assert word_types(vocabulary.read([record])[0]).tolist() == [1, 0, 0, 1, 0, 1, 2, 0, 0, 0]
 
 
 @given(st.lists(st.sampled_from([*"()-/>. ,Δ\x00é", "p53", "R117H", "Arg", "12", "c.", "del"])))
 def test_mentions_lie_apart_and_within_their_sentences(vocabulary, parts):
-    document = vocabulary.encode("".join(parts), "".join(parts[::-1]), [("p53 R", "Gene")])
+    [document] = vocabulary.encode([("".join(parts), "".join(parts[::-1]))], [[("p53 R", "Gene")]])
     for (_, (start, end)), own in zip(document.sentences, mentions(document), strict=True):
         places = [start, *(place for mention in own for place in mention[:2]), end]
         assert places == sorted(places)

@@ -37,7 +37,7 @@ def vocabulary(tiny_vectors):
 
 def examples(vocabulary, size, seed):
     papers = invented(size, size, seed)
-    documents = [vocabulary.encode(paper.title, paper.abstract) for paper in papers]
+    documents = vocabulary.read(papers)
     return Examples(documents, np.array([paper.label == 1 for paper in papers]))
 
 
@@ -62,7 +62,7 @@ def fitted(request, vocabulary, tiny_encoder):
 
 @pytest.fixture(scope="module")
 def documents(vocabulary):
-    return [*examples(vocabulary, 40, 2).documents, *(vocabulary.encode(*odd) for odd in ODD)]
+    return [*examples(vocabulary, 40, 2).documents, *vocabulary.encode(ODD)]
 
 
 def test_it_learns_what_tells_the_classes_apart(fitted, vocabulary):
@@ -106,7 +106,7 @@ def test_evidence_has_the_score_and_a_weight_for_each_word_and_sentence(fitted, 
 
 def test_evidence_points_at_the_telling_words(fitted, vocabulary):
     relevant = examples(vocabulary, 40, 2).documents[:40]
-    telling = vocabulary.encode(" ".join(TELLING[1]), "").ids
+    telling = vocabulary.ids(TELLING[1])
     words, sentences = fitted.weigh_words(relevant), fitted.weigh_sentences(relevant)
     best_words = [d.ids[e.weights.argmax()] for d, e in zip(relevant, words, strict=True)]
     best_sentences = [

@@ -15,7 +15,7 @@ from pubsift.text.vectors import read_vectors
 
 def trained(vocabulary, preset="default", **changes):
     papers = invented(10, 10)
-    documents = [vocabulary.encode(paper.title, paper.abstract) for paper in papers]
+    documents = vocabulary.read(papers)
     model = HRNN(replace(HRNN.presets[preset], epochs=1, **changes), vocabulary)
     model.fit(Examples(documents, np.array([p.label == 1 for p in papers])), None, 0, Progress())
     return model, documents
@@ -66,7 +66,7 @@ def test_raising_the_limits_on_length_changes_no_score(tiny_vectors):
 
 def test_the_end_of_a_very_long_sentence_is_read(tiny_vectors):
     model, _ = trained(read_vectors(tiny_vectors))
-    one, other = (model.vocabulary.encode("A", "cells " * 100 + end) for end in ("diet", "mutant"))
+    one, other = model.vocabulary.encode([("A", "cells " * 100 + e) for e in ("diet", "mutant")])
     assert abs(np.diff(model.score([one, other]))[0]) > 1e-5
 
 

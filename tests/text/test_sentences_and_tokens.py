@@ -1,10 +1,14 @@
+import numpy as np
 import pytest
-from hypothesis import given
+from helpers import SHARED, needs_shared
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import pubsift
 from pubsift.text.language import is_other_language
 from pubsift.text.sentences import sentence_spans, split_sentences
 from pubsift.text.tokens import token_spans, tokenize, words
+from pubsift.text.vocabulary import Vocabulary
 
 tricky_text = st.text(
     st.sampled_from(list("aAcpE1 ..,-+>()[]<αé\n?R7")) | st.characters(), max_size=80
@@ -78,3 +82,33 @@ def test_the_places_of_tokens_match_the_tokens_that_models_see(text):
 )
 def test_other_languages_are_told_from_english(text, other):
     assert is_other_language(text) == other
+
+
+def assert_encoded_as_by_the_tokenizer(papers):
+    plain = [[words(s) for s in (title, *split_sentences(abstract))] for title, abstract in papers]
+    entries = sorted({word for paper in plain for sentence in paper for word in sentence})
+    known = [word for place, word in enumerate(entries) if place % 7]
+    vocabulary = Vocabulary(known, np.zeros((0, 1), np.int8), np.zeros(0, np.float32))
+    for document, paper in zip(vocabulary.encode(papers), plain, strict=True):
+        found = [ids.tolist() for ids in document.by_sentence(document.ids)]
+        assert found == [vocabulary.ids(sentence).tolist() for sentence in paper]
+
+
+PIECES = (
+    "E. C. coli mRNA the The al. Fig. vs e.g. Arg117 Arg(117) His --> > → R117H c.76A>T 0.05 12 "
+    "IL-2 Ca(2+) CD4+ <i> </i> p ( ) [ ] . , ; : % - / _ α é 。 \0 immunoprecipitation"
+).split()
+pieced_text = st.lists(st.sampled_from([*PIECES, *" " * 20, "\n", "\xa0"]), max_size=25).map("".join)
+
+
+@settings(max_examples=400)
+@given(st.lists(st.tuples(pieced_text | tricky_text, pieced_text | tricky_text), max_size=4))
+def test_the_fast_encoding_is_that_of_the_tokenizer(papers):
+    assert_encoded_as_by_the_tokenizer(papers)
+
+
+@needs_shared
+def test_real_abstracts_are_encoded_as_by_the_tokenizer():
+    names = ["unlabelled/pubmed20n1015.xml.gz", "bc6pm/PMtask_Triage_TestSet.json.zip"]
+    papers = pubsift.read([SHARED / "corpora" / name for name in names])
+    assert_encoded_as_by_the_tokenizer([(paper.title, paper.abstract) for paper in papers])

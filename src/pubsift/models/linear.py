@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pubsift.models.base import Arrays, Evidence, Examples, Floats, Model
-from pubsift.models.ngrams import Table, Words
+from pubsift.models.ngrams import Words
 from pubsift.models.settings import Range, Space, setting
 from pubsift.progress import Progress
+from pubsift.text.table import Table
 from pubsift.text.vocabulary import Document
 
 _STATE = ("keys", "idf", "weights", "vector_weights", "offsets")

@@ -1,22 +1,18 @@
 """The words and word pairs of many documents at once, and their TF-IDF values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from pubsift.entities.mentions import word_types
 from pubsift.models.base import Floats
 from pubsift.text.lookup import UNKNOWN
+from pubsift.text.table import Integers
 from pubsift.text.vocabulary import Document
 
-Integers = NDArray[np.int64]
-
 _TYPE_IDS = 2**30  # entity types have the ids after this, which no word reaches
-_GOLDEN = np.int64(-0x61C8864680B583EB)  # a multiplier that spreads keys over a hash table
 
 
 class Words:
@@ -65,33 +61,3 @@ class Words:
         keys[1, :-1] = (ids[:-1] << 32 | ids[1:]) * ((ids[:-1] != UNKNOWN) & (ids[1:] != UNKNOWN))
         keys[1, self.ends[self.sizes > 0] - 1] = UNKNOWN
         return keys
-
-
-@dataclass(frozen=True)
-class Table:
-    """Gives sorted keys the columns 1, 2 and so on, and any other key 0.
-
-    It is a hash table, since a binary search takes five times as long.
-    """
-
-    keys: Integers  # with a 0 in front
-    slots: NDArray[np.int32]  # the column of a slot's one key; -1 where it has several
-
-    @classmethod
-    def of(cls, keys: Integers) -> "Table":
-        table = cls(np.append(0, keys), np.zeros(8 << len(keys).bit_length(), np.int32))
-        places = table._places(keys)
-        table.slots[places] = np.arange(1, len(keys) + 1)
-        table.slots[np.bincount(places, minlength=len(table.slots)) > 1] = -1
-        return table
-
-    def columns(self, keys: Integers) -> Integers:
-        wanted = keys.ravel()
-        found = self.slots.take(self._places(wanted)).astype(np.int64)
-        shared = np.flatnonzero(found < 0)
-        found[shared] = np.searchsorted(self.keys, wanted[shared], "right") - 1
-        found *= self.keys.take(found) == wanted
-        return found.reshape(keys.shape)
-
-    def _places(self, keys: Integers) -> Integers:
-        return (keys * _GOLDEN >> 32) & (len(self.slots) - 1)

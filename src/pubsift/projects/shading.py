@@ -30,7 +30,7 @@ def telling_words(record: Record, order: Order, saved: Triage | None) -> list[Ma
         weights = features.word_weights(words, "words", learnt["words"]).astype(np.float64)
         weights += in_title * features.word_weights(words, "title", learnt["title"])
     elif saved:  # whose linear first stage answers at once
-        document = saved.vocabulary.read(record)
+        document = saved.encode([record])[0]
         spans = list(map(tuple, document.word_spans.tolist()))
         words = [text[a:b].lower() for a, b in spans]
         weights = saved.members[0].models[0].weigh_words([document])[0].weights

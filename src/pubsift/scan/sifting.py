@@ -10,6 +10,7 @@ from typing import IO
 
 import numpy as np
 
+from pubsift.formats.annotations import annotations_of
 from pubsift.formats.columns import ReadOptions
 from pubsift.formats.output import replacing
 from pubsift.formats.pubmed_xml import Deletion, Entry
@@ -81,13 +82,22 @@ class _Sieve:
 
     def take(self, batch: Sequence[Change]) -> None:
         rows = np.array([(*_identity(change), np.nan) for change in batch], CHANGE)
-        only, papers = self._task.only, []
-        for position, change in enumerate(batch, start=self._read):
-            if not isinstance(change, Deletion) and (only is None or position in only):
-                if (document := self._document(change)).title or document.abstract:
-                    papers.append(_Paper(np.nan, position, change, document))
-                else:
-                    self._without_text += 1
+        only = self._task.only
+        wanted = {
+            position: change
+            for position, change in enumerate(batch, start=self._read)
+            if not isinstance(change, Deletion) and (only is None or position in only)
+        }
+        documents = self._model.vocabulary.encode(
+            list(map(_texts, wanted.values())),
+            [annotations_of(p) if isinstance(p, Record) else () for p in wanted.values()],
+        )
+        papers = [
+            _Paper(np.nan, position, paper, document)
+            for (position, paper), document in zip(wanted.items(), documents, strict=True)
+            if document.title or document.abstract
+        ]
+        self._without_text += len(wanted) - len(papers)
         if self._cascade and only is None:
             first = self._cascade.stage.score([paper.document for paper in papers])
             rows["first"][[paper.position - self._read for paper in papers]] = first
@@ -108,11 +118,6 @@ class _Sieve:
         scored["offset"][rows], scored["size"][rows] = offsets, sizes
         tally = Tally(self._passed, self._without_text)
         Part.finish(self._out, np.concatenate(self._changes), scored, tally)
-
-    def _document(self, paper: Entry | Record) -> Document:
-        if isinstance(paper, Record):
-            return self._model.vocabulary.read(paper)
-        return self._model.vocabulary.encode(prose(paper.title), prose(paper.abstract))
 
     def _score(self) -> None:
         task, waiting, self._waiting = self._task, self._waiting, []
@@ -147,6 +152,12 @@ class _Sieve:
             packed = Stored(record, unsure(record), why_of(paper.document, weights)).packed()
             self._places.append((paper.position, self._out.tell(), len(packed)))
             self._out.write(packed)
+
+
+def _texts(paper: Entry | Record) -> tuple[str, str]:
+    if isinstance(paper, Record):
+        return paper.title, paper.abstract
+    return prose(paper.title), prose(paper.abstract)
 
 
 def _record(paper: Entry | Record) -> Record:

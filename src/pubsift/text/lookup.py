@@ -1,64 +1,130 @@
-"""Text to word ids, quickly: what stands between two spaces is tokenized once, and remembered.
+"""Texts to word ids, exactly as tokenizing sentence by sentence gives them, but faster.
 
-It gives exactly what tokenizing sentence by sentence does. Only two kinds of token depend on what
-lies across a space: the genus in "E. coli", and a mutation such as "Arg117 --> His".
+A piece is what stands between two spaces. Nine in ten are a plain word or a whole number, perhaps
+with punctuation around it, and are looked up as arrays of bytes. The tokenizer sees each other
+piece once, and its ids are remembered.
 """
 
 import re
+import string
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from pubsift.text.sentences import LOWER_CASE_NAME, split_sentences
-from pubsift.text.tokens import ABBREVIATIONS, normal_form, tokenize
+import numpy as np
+from numpy.typing import NDArray
+
+from pubsift.text.sentences import LOWER_CASE_NAME, sentence_spans
+from pubsift.text.table import GOLDEN, Integers, Table
+from pubsift.text.tokens import ABBREVIATIONS, NUMBER, normal_form, tokenize
 
 UNKNOWN = 0
 
-_MOST = 500_000  # pieces, which take about 70 MB
+_MOST = 500_000  # remembered pieces, which take about 60 MB
+_ODD = -1  # in place of the ids of a piece that needs the tokenizer
 _PACK = struct.Struct("i").pack
+
+# Only these tokens depend on what lies across a space: the genus in "E. coli", and "Arg117 --> His".
+_GLUE = "\0"
 _GENUS = re.compile(r"\. (?<=[A-Z]\. )(?=[a-z]{2})")
-_BEFORE_SPECIES = "\0"  # marks a piece that a lower-case word follows
-_SPACED_ARROW = re.compile(r"[\d)] ?(?:-{0,2}>|→) ?[A-Z][a-z]{2}")
+_ARROW = re.compile(r" ?(?:-{0,2}>|→) ?(?=[A-Z][a-z]{2})")
+
+# Each byte's code. A letter's is its lower case, which has the bit 0x40, and a digit's has 0x10.
+_SPACE, _OPENING, _CLOSING, _OTHER, _DIGIT = 0, 0x81, 0x82, 0x83, 0x90
+_KINDS = {" ": _SPACE, "([": _OPENING, ".,;:)]%": _CLOSING, string.digits: _DIGIT}
+_CODE_OF = {ord(character): code for kind, code in _KINDS.items() for character in kind}
+_CODE_OF |= {ord(letter): ord(letter.lower()) for letter in string.ascii_letters}
+_CODES = bytes(_CODE_OF.get(byte, _OTHER) for byte in range(256))
+_NO_LETTER, _DIGITS = np.frombuffer(bytes([0x80] * 8 + [_DIGIT] * 8), "<i8")
+# For each length up to 16, the bytes of two 64-bit integers that it fills. Longer ones are odd.
+_MASKS = np.where(np.arange(16) < np.arange(18)[:, None], 0xFF, 0).astype(np.uint8).view("<i8").T
 
 
-class Lookup(dict[str, bytes]):
-    """The ids of each piece of text, as 32-bit integers."""
+class Lookup:
+    def __init__(self, ids: Mapping[str, int]) -> None:
+        self._remembered, self._number = _Remembered(ids), ids.get(NUMBER, UNKNOWN)
+        plain = {w: i for w, i in ids.items() if w.isalpha() and w.isascii() and w.islower()}
+        plain |= {word.lower(): _ODD for word in ABBREVIATIONS if word.isalpha()}
+        plain = {word: i for word, i in plain.items() if len(word) <= 16}
+        keys, first = np.unique(_Pieces(list(map(str.encode, plain))).keys, return_index=True)
+        self._table = Table.of(keys)
+        self._ids = np.append(UNKNOWN, np.array(list(plain.values()))[first]).astype(np.int32)
+
+    def ids(self, papers: Sequence[tuple[str, str]]) -> list[NDArray[np.int32]]:
+        """Give the ids of each title and abstract, end to end."""
+        texts = [f"{_glued(title, True)} {_glued(abstract, False)}" for title, abstract in papers]
+        pieces = _Pieces([text.encode(errors="replace") for text in texts])
+        ids = self._ids.take(self._table.columns(pieces.keys))
+        ids[~pieces.is_word] = _ODD
+        ids[pieces.is_number] = self._number
+
+        odd = np.flatnonzero(ids == _ODD)
+        found = list(map(self._remembered.__getitem__, pieces.at(odd)))
+        counts = np.ones(len(ids), np.int64)
+        counts[odd] = np.fromiter(map(len, found), np.int64, len(found)) // 4
+        ids = np.repeat(ids, counts)
+        ids[ids == _ODD] = np.frombuffer(b"".join(found), np.int32)
+        ends = np.append(0, np.cumsum(counts))[pieces.ends_of_texts].tolist()
+        return [ids[start:end].copy() for start, end in zip([0, *ends], ends, strict=False)]
+
+
+class _Pieces:
+    """The pieces of some texts. A plain word's key is its letters, hashed if there are over 8."""
+
+    def __init__(self, texts: Sequence[bytes]) -> None:
+        self._text = b" ".join([b"", *texts, b" " * 16])
+        coded = self._text.translate(_CODES)
+        codes = np.frombuffer(coded, np.uint8)
+        is_space = codes == _SPACE
+        edges = np.flatnonzero(is_space[1:] != is_space[:-1]) + 1
+        self._starts, self._ends = edges[::2].copy(), edges[1::2].copy()
+        self.ends_of_texts = np.searchsorted(self._starts, np.cumsum([len(t) + 1 for t in texts]))
+
+        starts = self._starts + (codes.take(self._starts) == _OPENING)
+        ends = self._ends - (codes.take(self._ends - 1) == _CLOSING)
+        ends -= codes.take(ends - 1) == _CLOSING
+        lengths = np.minimum(ends - starts, 17)
+        # At each place, the 16 bytes that start there.
+        windows = np.ndarray(len(coded) - 15, np.complex128, coded, strides=(1,))
+        low, high = windows[starts].view("<i8").reshape(-1, 2).T
+        filled = _MASKS[0].take(lengths)
+        low, high = low & filled, high & _MASKS[1].take(lengths)
+        self.keys: Integers = (low + high * GOLDEN) & np.iinfo(np.int64).max
+        self.is_word = ((low | high) & _NO_LETTER == 0) & (lengths > 0) & (lengths <= 16)
+        self.is_number = (low == _DIGITS & filled) & (lengths > 0) & (lengths <= 8)
+
+    def at(self, places: Integers) -> list[bytes]:
+        spans = zip(self._starts[places].tolist(), self._ends[places].tolist(), strict=True)
+        return [self._text[start:end] for start, end in spans]
+
+
+class _Remembered(dict[bytes, bytes]):
+    """The ids of each piece, as 32-bit integers."""
 
     def __init__(self, ids: Mapping[str, int]) -> None:
-        self._ids = ids
+        self._find = ids.get
 
-    def __missing__(self, piece: str) -> bytes:
+    def __missing__(self, piece: bytes) -> bytes:
         if len(self) >= _MOST:
             self.clear()
-        core = piece.lstrip("([").rstrip(".,;:)]%")
-        if piece[-1] == _BEFORE_SPECIES:
-            found = self._packed(tokenize(f"{piece[:-1]} aa")[:-1])
-        elif piece.isascii() and piece.isalnum():
-            found = _PACK(self._ids.get(normal_form(piece), UNKNOWN))
-        elif core.isalnum() and core.isascii() and core not in ABBREVIATIONS:
-            found = self[core]
-        else:
-            found = self._packed(tokenize(piece))
+        found = b""
+        for token in tokenize(piece.decode().replace(_GLUE, " ")):
+            found += _PACK(self._find(normal_form(token), UNKNOWN))
         if len(piece) < 100:
             self[piece] = found
         return found
 
-    def packed(self, text: str, is_one_sentence: bool) -> bytes:
-        is_odd = _BEFORE_SPECIES in text or _has_spaced_arrow(text)
-        if not is_odd and _GENUS.search(text):
-            # In "kinase C. mRNA", a sentence ends after all.
-            is_odd = any(LOWER_CASE_NAME.match(text, m.end()) for m in _GENUS.finditer(text))
-            text = text if is_odd else _GENUS.sub(f".{_BEFORE_SPECIES} ", text)
-        if is_odd:
-            sentences = [text] if is_one_sentence else split_sentences(text)
-            return b"".join(self._packed(tokenize(sentence)) for sentence in sentences)
-        return b"".join(map(self.__getitem__, text.split()))
 
-    def _packed(self, tokens: list[str]) -> bytes:
-        return b"".join([_PACK(self._ids.get(normal_form(token), UNKNOWN)) for token in tokens])
+def _glued(text: str, is_one_sentence: bool) -> str:
+    """Join the pieces that must be tokenized together."""
 
+    def after_genus(stop: re.Match[str]) -> str:
+        # In "kinase C. mRNA", a sentence ends after all.
+        may_end = not is_one_sentence and LOWER_CASE_NAME.match(text, stop.end())
+        if may_end and any(start == stop.end() for start, _ in sentence_spans(text)):
+            return stop[0]
+        return f".{_GLUE}"
 
-def _has_spaced_arrow(text: str) -> bool:
-    return (">" in text or "→" in text) and any(
-        _SPACED_ARROW.search(text, max(0, arrow.start() - 4), arrow.end() + 4)
-        for arrow in re.finditer("[>→]", text)
-    )
+    glued = _GENUS.sub(after_genus, text.replace(_GLUE, "\1"))
+    if ">" in text or "→" in text:
+        return _ARROW.sub(lambda arrow: arrow[0].replace(" ", _GLUE), glued)
+    return glued

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,11 @@ from pubsift.formats.annotations import annotations_of
 from pubsift.record import Record
 from pubsift.text.lookup import UNKNOWN, Lookup
 from pubsift.text.sentences import Span, sentence_spans
-from pubsift.text.tokens import token_spans, words
+from pubsift.text.tokens import token_spans, tokenize, words
 
+Annotations = Sequence[tuple[str, str]]  # PubTator's, each as its text and its type
+
+_AT_ONCE = 128  # papers, whose arrays then stay in the processor's cache
 _SPREAD = 0.3  # the standard deviation of all vectors, which the networks' noise is set against
 
 
@@ -25,8 +29,7 @@ class Document:
     title: str
     abstract: str
     ids: NDArray[np.int32]
-    lookup: Lookup
-    annotations: Sequence[tuple[str, str]] = ()  # PubTator's, each as its text and its type
+    annotations: Annotations = ()
 
     @property
     def text(self) -> str:
@@ -35,8 +38,7 @@ class Document:
     @cached_property
     def lengths(self) -> NDArray[np.int32]:
         """The number of words in each sentence. The title is sentence 0."""
-        parts = (self.lookup.packed(text[a:b], True) for text, (a, b) in self.sentences)
-        return np.array([len(part) // 4 for part in parts], np.int32)
+        return np.array([len(tokenize(text[a:b])) for text, (a, b) in self.sentences], np.int32)
 
     @cached_property
     def word_spans(self) -> NDArray[np.int32]:
@@ -83,7 +85,6 @@ class Vocabulary:
         self.codes = codes
         self.scales = scales
         self._ids = {word: place + 1 for place, word in enumerate(entries)}
-        self._lookup = Lookup(self._ids)
 
     @classmethod
     def from_vectors(cls, entries: Sequence[str], vectors: NDArray[np.float32]) -> "Vocabulary":
@@ -137,14 +138,23 @@ class Vocabulary:
         find = self._ids.get
         return np.array([find(word, UNKNOWN) for word in entries], np.int32)
 
-    def read(self, record: Record) -> Document:
-        return self.encode(record.title, record.abstract, annotations_of(record))
+    def read(self, records: Sequence[Record]) -> list[Document]:
+        return self.encode([(r.title, r.abstract) for r in records], map(annotations_of, records))
 
     def encode(
-        self, title: str, abstract: str, annotations: Sequence[tuple[str, str]] = ()
-    ) -> Document:
-        packed = self._lookup.packed(title, True) + self._lookup.packed(abstract, False)
-        return Document(title, abstract, np.frombuffer(packed, np.int32), self._lookup, annotations)
+        self, papers: Sequence[tuple[str, str]], annotations: Iterable[Annotations] | None = None
+    ) -> list[Document]:
+        """Take each paper's title and abstract. Many at once are far quicker than one by one."""
+        batches = (papers[at : at + _AT_ONCE] for at in range(0, len(papers), _AT_ONCE))
+        ids = chain.from_iterable(map(self._lookup.ids, batches))
+        return [
+            Document(*texts, own, marks)
+            for texts, own, marks in zip(papers, ids, annotations or repeat(()), strict=False)
+        ]
+
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self._ids)
 
 
 def count_papers_with_word(texts: Iterable[str]) -> Counter[str]:

@@ -87,7 +87,7 @@ class Triage:
         return HeldOut(self.labels[scored], logits[scored])
 
     def encode(self, records: Sequence[Record]) -> list[Document]:
-        return list(map(self.vocabulary.read, records))
+        return self.vocabulary.read(records)
 
     def logits(self, documents: Sequence[Document]) -> Floats:
         total = np.full(len(documents), self.bias)

@@ -77,7 +77,7 @@ def match(
     needs_mentions = any(rule.field == "entity" for rule in rules)
     matches = np.zeros((len(records), len(rules)), bool)
     for row, record in zip(matches, records, strict=True):
-        document = vocabulary.read(record) if needs_mentions else None
+        document = vocabulary.read([record])[0] if needs_mentions else None
         row[:] = [rule.matches(record, document) for rule in rules]
     return matches
 

@@ -39,7 +39,7 @@ class Trainer:
 
     @cached_property
     def examples(self) -> Examples:
-        return Examples(list(map(self.vocabulary.read, self.papers.records)), self.papers.labels)
+        return Examples(self.vocabulary.read(self.papers.records), self.papers.labels)
 
     def folds(self, candidate: Candidate) -> list[int]:
         """Give the folds to train: the candidate's, as far as the teacher's networks reach."""
@@ -146,4 +146,4 @@ class Trainer:
 
     @cached_property
     def _unjudged(self) -> list[Document]:
-        return list(map(self.vocabulary.read, self.papers.unlabelled))
+        return self.vocabulary.read(self.papers.unlabelled)

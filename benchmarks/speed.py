@@ -1,18 +1,29 @@
-"""Speed and memory, each beside a peer in the same run. Run it on an idle machine."""
+"""Speed and memory on one core, each beside a peer in the same run. Run it on an idle machine.
+
+python benchmarks/speed.py [reading] [linear] [hrnn] [training] [start_up]
+"""
 
 import os
 import sys
 import tempfile
-import time
+from collections import deque
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
+import peers
+import pubmed_like
 import torch
-from corpora import TEST, TRAIN
+from corpora import CORPORA, TEST, TRAIN
 from runs import measured, print_table
+from threadpoolctl import threadpool_limits
 from torch import nn
 
 import pubsift
+from pubsift import Record
+from pubsift.formats.columns import ReadOptions
+from pubsift.scan.inputs import changes, list_files
 
 SKLEARN = """
 import sys, pubsift
@@ -61,19 +72,58 @@ def score_padded(network, documents) -> np.ndarray:
     return reader.output(torch.cat([sentences[:, 0], abstract], dim=1)).squeeze(1).numpy()
 
 
-def timed(job) -> tuple[float, object]:
-    start = time.perf_counter()
-    result = job()
-    return time.perf_counter() - start, result
+def rates(count: int, *jobs) -> list[float]:
+    """Take turns, since a machine's pace drifts, and give each job's median rate."""
+    seconds = [[timeit(job, "gc.enable()", number=1) for job in jobs] for _ in range(3)]
+    return (count / np.median(seconds, axis=0)).tolist()
 
 
-def row(what: str, ours: float, peer: str, theirs: float, unit: str) -> list[str]:
-    return [what, f"{ours:.3g} {unit}", peer, f"{theirs:.3g} {unit}", f"{ours / theirs:.2f}"]
+def row(what: str, ours: float, peer: str, theirs: float, unit: str = "a second") -> list[str]:
+    def shown(value: float) -> str:
+        return f"{value:,.0f} {unit}" if value > 100 else f"{value:.3g} {unit}"
+
+    return [what, shown(ours), peer, shown(theirs), f"{ours / theirs:.2f}"]
 
 
-def scoring() -> list[list[str]]:
-    os.environ["PUBSIFT_DEVICE"] = "cpu"
-    torch.set_num_threads(1)
+def reading() -> list[list[str]]:
+    path = pubmed_like.files()[0]
+    [file], options = list_files([path], []), ReadOptions()
+    whole, texts, peer = rates(
+        pubmed_like.RECORDS,
+        lambda: deque(pubsift.read(path, stream=True), 0),
+        lambda: deque(changes(file, options, lambda _: None), 0),
+        lambda: deque(peers.parse_xml(path), 0),
+    )
+    return [
+        row("PubMed XML to whole records", whole, "pubmed_parser", peer),
+        row("to PMID, title and abstract, as `scan` reads it", texts, "pubmed_parser", peer),
+    ]
+
+
+def linear() -> list[list[str]]:
+    """Each run opens the model anew, and so starts with nothing remembered."""
+    judged, rows = pubsift.read(TRAIN["PM"]), []
+    others = {"scikit-learn": peers.scikit_learn(judged), "fastText": peers.fast_text(judged)}
+    inputs = {
+        "PubMed-like records": pubmed_like.files()[0],
+        "distinct abstracts, rich in gene names": CORPORA / "unlabelled/abstracts.jsonl.gz",
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        pubsift.train(judged, model="linear").save(path := Path(folder) / "pm.model")
+        for name, file in inputs.items():
+            papers = [Record(title=p.title, abstract=p.abstract) for p in pubsift.read(file)]
+            texts, models = peers.texts_of(papers), [pubsift.load(path) for _ in range(3)]
+            ours, *theirs = rates(
+                len(papers),
+                lambda papers=papers, models=models: models.pop().score(papers),
+                *(partial(score, texts) for score in others.values()),
+            )
+            what = f"`linear`, text to score: {len(papers):,} {name}"
+            rows += [row(what, ours, *peer) for peer in zip(others, theirs, strict=True)]
+    return rows
+
+
+def hrnn() -> list[list[str]]:
     model = pubsift.load("ppi-mutation")._triage
     network = next(member for member in model.members if member.name == "hrnn").models[0]
     M, N = network.settings.max_sentences, network.settings.max_words
@@ -81,21 +131,29 @@ def scoring() -> list[list[str]]:
     documents = [
         d for d in documents if len(d.lengths) <= M and d.lengths.min() > 0 and d.lengths.max() <= N
     ][:512]
-    network.score(documents[:64])
-    ours, scores = timed(lambda: network.score(documents))
-    batches = [documents[start : start + 16] for start in range(0, len(documents), 16)]
-    theirs, padded = timed(lambda: np.concatenate([score_padded(network, b) for b in batches]))
-    if (difference := np.abs(scores - padded).max()) > 1e-4:
+
+    def padded() -> np.ndarray:
+        starts = range(0, len(documents), 16)
+        return np.concatenate([score_padded(network, documents[at : at + 16]) for at in starts])
+
+    if (difference := np.abs(network.score(documents) - padded()).max()) > 1e-4:
         sys.exit(f"padding changed a score by {difference}")
-    rates = len(documents) / ours, len(documents) / theirs
+    # As many multiplications as the network's equations need, in products of the best shape.
+    reader, square = network.stack.reader, torch.rand(1024, 1024)
+    word, sentence = (
+        encoder.gru.W.numel() + encoder.gru.U.numel()
+        for encoder in (reader.sentence_encoder, reader.document_encoder)
+    )
+    needed = sum(word * len(d.ids) + sentence * (len(d.lengths) - 1) for d in documents)
+    ours, theirs, limit = rates(
+        len(documents),
+        lambda: network.score(documents),
+        padded,
+        lambda: deque((square @ square for _ in range(round(needed / 1024**3))), 0),
+    )
     return [
-        row(
-            "`hrnn` scoring, one network, one core",
-            rates[0],
-            f"padded to {M} × {N}",
-            rates[1],
-            "papers/s",
-        )
+        row("`hrnn` scoring, one network", ours, f"padded to {M} × {N}", theirs),
+        row("`hrnn` scoring, one network", ours, "the matrix-multiply limit", limit),
     ]
 
 
@@ -119,6 +177,9 @@ def start_up() -> list[list[str]]:
 
 
 if __name__ == "__main__":
-    print_table(
-        ["what", "pubsift", "peer", "its figure", "ratio"], training() + start_up() + scoring()
-    )
+    os.environ |= {"PUBSIFT_DEVICE": "cpu", "OMP_NUM_THREADS": "1"}
+    torch.set_num_threads(1)
+    parts = {part.__name__: part for part in (reading, linear, hrnn, training, start_up)}
+    with threadpool_limits(1):
+        rows = [line for name in sys.argv[1:] or parts for line in parts[name]()]
+    print_table(["what", "pubsift", "peer", "its figure", "ratio"], rows)

@@ -98,7 +98,9 @@ PIECES = (
     "E. C. coli mRNA the The al. Fig. vs e.g. Arg117 Arg(117) His --> > → R117H c.76A>T 0.05 12 "
     "IL-2 Ca(2+) CD4+ <i> </i> p ( ) [ ] . , ; : % - / _ α é 。 \0 immunoprecipitation"
 ).split()
-pieced_text = st.lists(st.sampled_from([*PIECES, *" " * 20, "\n", "\xa0"]), max_size=25).map("".join)
+pieced_text = st.lists(st.sampled_from([*PIECES, *" " * 20, "\n", "\xa0"]), max_size=25).map(
+    "".join
+)
 
 
 @settings(max_examples=400)

@@ -172,7 +172,7 @@ class Linear(Model[LinearSettings]):
 
     @cached_property
     def _table(self) -> Table:
-        return Table.of(self.keys)
+        return Table(self.keys)
 
     @cached_property
     def _idf(self) -> NDArray[np.float32]:

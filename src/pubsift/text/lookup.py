@@ -14,13 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pubsift.text.sentences import LOWER_CASE_NAME, sentence_spans
-from pubsift.text.table import GOLDEN, Integers, Table
+from pubsift.text.table import Integers, Table
 from pubsift.text.tokens import ABBREVIATIONS, NUMBER, normal_form, tokenize
 
 UNKNOWN = 0
 
 _MOST = 500_000  # remembered pieces, which take about 60 MB
 _ODD = -1  # in place of the ids of a piece that needs the tokenizer
+_GOLDEN = np.int64(-0x61C8864680B583EB)  # a multiplier that spreads keys evenly
 _PACK = struct.Struct("i").pack
 
 # Only these tokens depend on what lies across a space: the genus in "E. coli", and "Arg117 --> His".
@@ -46,7 +47,7 @@ class Lookup:
         plain |= {word.lower(): _ODD for word in ABBREVIATIONS if word.isalpha()}
         plain = {word: i for word, i in plain.items() if len(word) <= 16}
         keys, first = np.unique(_Pieces(list(map(str.encode, plain))).keys, return_index=True)
-        self._table = Table.of(keys)
+        self._table = Table(keys)
         self._ids = np.append(UNKNOWN, np.array(list(plain.values()))[first]).astype(np.int32)
 
     def ids(self, papers: Sequence[tuple[str, str]]) -> list[NDArray[np.int32]]:
@@ -88,7 +89,7 @@ class _Pieces:
         low, high = windows[starts].view("<i8").reshape(-1, 2).T
         filled = _MASKS[0].take(lengths)
         low, high = low & filled, high & _MASKS[1].take(lengths)
-        self.keys: Integers = (low + high * GOLDEN) & np.iinfo(np.int64).max
+        self.keys: Integers = low + high * _GOLDEN
         self.is_word = ((low | high) & _NO_LETTER == 0) & (lengths > 0) & (lengths <= 16)
         self.is_number = (low == _DIGITS & filled) & (lengths > 0) & (lengths <= 8)
 
@@ -101,14 +102,14 @@ class _Remembered(dict[bytes, bytes]):
     """The ids of each piece, as 32-bit integers."""
 
     def __init__(self, ids: Mapping[str, int]) -> None:
-        self._find = ids.get
+        self._ids = ids
 
     def __missing__(self, piece: bytes) -> bytes:
         if len(self) >= _MOST:
             self.clear()
         found = b""
         for token in tokenize(piece.decode().replace(_GLUE, " ")):
-            found += _PACK(self._find(normal_form(token), UNKNOWN))
+            found += _PACK(self._ids.get(normal_form(token), UNKNOWN))
         if len(piece) < 100:
             self[piece] = found
         return found

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from pubsift.text.sentences import Span
 
@@ -48,9 +47,12 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-_IS_MUTATION = re.compile(rf"{_VARIANT}|{_POINT}|(?:Δ|[Dd]elta){_LETTER}\d{{2,4}}", re.VERBOSE)
-_IS_RESIDUE = re.compile(_AMINO + _POSITION)
-_IS_NUMBER = re.compile(r"\d+(?:[.,]\d+)*|\d+-\d+")
+_KIND = re.compile(
+    rf"""(?P<number>\d+(?:[.,]\d+)*|\d+-\d+)
+    | (?P<mutation>{_VARIANT}|{_POINT}|(?:Δ|[Dd]elta){_LETTER}\d{{2,4}})
+    | (?P<residue>{_AMINO}{_POSITION})""",
+    re.VERBOSE,
+)
 # Cell lines and proteins that are spelt like point mutations.
 NOT_MUTATIONS = frozenset({"T47D", "T98G", "S100A", "S100P", "H295R", "M059K", "C33A", "L929S"})
 
@@ -73,18 +75,15 @@ def token_spans(text: str, start: int, end: int) -> list[Span]:
     return [match.span() for match in _TOKEN.finditer(text, start, end)]
 
 
-@lru_cache(maxsize=200_000)
 def normal_form(token: str) -> str:
     """Give the word that a model sees: `IL-2Rα` and `IL2Ralpha` are both `il2ralpha`."""
     if token.isascii() and token.isalpha():
         return token.lower()
     token = unicodedata.normalize("NFKC", token)
-    if _IS_NUMBER.fullmatch(token):
-        return NUMBER
-    if _IS_MUTATION.fullmatch(token) and token not in NOT_MUTATIONS:
-        return MUTATION
-    if _IS_RESIDUE.fullmatch(token):
-        return RESIDUE
+    if (kind := _KIND.fullmatch(token)) and token not in NOT_MUTATIONS:
+        return NUMBER if kind["number"] else MUTATION if kind["mutation"] else RESIDUE
+    if token.isascii():  # where replacing is quicker
+        return token.lower().replace("-", "").replace("(", "").replace(")", "")
     return token.lower().translate(_SPELLING)
 
 

@@ -139,7 +139,7 @@ def hrnn() -> list[list[str]]:
     if (difference := np.abs(network.score(documents) - padded()).max()) > 1e-4:
         sys.exit(f"padding changed a score by {difference}")
     # As many multiplications as the network's equations need, in products of the best shape.
-    reader, square = network.stack.reader, torch.rand(1024, 1024)
+    reader, square = network.stack.reader, np.ones((1024, 1024), np.float32)
     word, sentence = (
         encoder.gru.W.numel() + encoder.gru.U.numel()
         for encoder in (reader.sentence_encoder, reader.document_encoder)

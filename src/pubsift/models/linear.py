@@ -18,7 +18,7 @@ from pubsift.text.table import Table
 from pubsift.text.vocabulary import Document
 
 _STATE = ("keys", "idf", "weights", "vector_weights", "offsets")
-_AT_ONCE = 128  # documents, whose arrays then stay in the processor's cache
+_AT_ONCE = 512  # documents
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,11 @@ class Linear(Model[LinearSettings]):
 
     def _tfidf(self, words: Words) -> tuple[Any, Any, NDArray[np.int64]]:
         """Give a unit vector for each document, the counts behind it, and each n-gram's column."""
-        columns = self._table.columns(words.ngrams(self.settings.entities))
+        columns = words.ngrams(self.settings.entities)
+        columns[0], columns[1:] = (
+            self._word_columns.take(words.ids),
+            self._table.columns(columns[1:]),
+        )
         counts = words.counts(columns, len(self.keys) + 1)
         values = counts.copy()
         values.data = (1 + np.log(counts.data)) * self._idf.take(counts.indices)
@@ -175,6 +179,10 @@ class Linear(Model[LinearSettings]):
         return Table(self.keys)
 
     @cached_property
+    def _word_columns(self) -> NDArray[np.int32]:
+        return self._table.columns(np.arange(len(self.vocabulary))).astype(np.int32)
+
+    @cached_property
     def _idf(self) -> NDArray[np.float32]:
         return np.append(0, self.idf).astype(np.float32)
 
@@ -191,8 +199,9 @@ class Linear(Model[LinearSettings]):
         return self._mean_weights @ self.vocabulary.vectors.T
 
     def _forget(self) -> None:
-        for name in ("_table", "_idf", "_ngram_weights", "_mean_weights", "_vector_scores"):
-            vars(self).pop(name, None)
+        for name, member in vars(Linear).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
 
 
 def _batches(documents: Sequence[Document]) -> Iterator[Words]:

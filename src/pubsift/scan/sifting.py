@@ -25,7 +25,7 @@ from pubsift.triage.model import Triage
 from pubsift.triage.ranking import unsure, why_of
 from pubsift.triage.verdicts import tie_breaker
 
-_BATCH, _SCORED_AT_ONCE = 256, 128
+_BATCH, _SCORED_AT_ONCE = 512, 128
 _HEARTBEAT = 2.0  # seconds
 
 

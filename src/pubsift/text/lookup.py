@@ -24,7 +24,7 @@ _ODD = -1  # in place of the ids of a piece that needs the tokenizer
 _GOLDEN = np.int64(-0x61C8864680B583EB)  # a multiplier that spreads keys evenly
 _PACK = struct.Struct("i").pack
 
-# Only these tokens depend on what lies across a space: the genus in "E. coli", and "Arg117 --> His".
+# Only these depend on what lies across a space: the genus in "E. coli", and "Arg117 --> His".
 _GLUE = "\0"
 _GENUS = re.compile(r"\. (?<=[A-Z]\. )(?=[a-z]{2})")
 _ARROW = re.compile(r" ?(?:-{0,2}>|→) ?(?=[A-Z][a-z]{2})")

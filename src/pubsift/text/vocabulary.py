@@ -18,7 +18,7 @@ from pubsift.text.tokens import token_spans, tokenize, words
 
 Annotations = Sequence[tuple[str, str]]  # PubTator's, each as its text and its type
 
-_AT_ONCE = 128  # papers, whose arrays then stay in the processor's cache
+_AT_ONCE = 512  # papers
 _SPREAD = 0.3  # the standard deviation of all vectors, which the networks' noise is set against
 
 

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 NO_ABSTRACT = "no abstract"
 OTHER_LANGUAGE = "not in English"
 
-_CHUNK = 256
+_CHUNK = 512
 _PLACEHOLDER = re.compile(
     r"\W*(?:no abstract\b.{0,25}|abstract (?:is )?(?:not |un)available|not available|n/?a|nan|none"
     r"|null|(?:figure|formula): see text)?\W*",

@@ -14,7 +14,7 @@ from pubsift.scan.workers import GO_ON, Parcel, Report, Run
 
 try:
     from distributed import Client, KilledWorker, WorkerPlugin, get_worker
-    from distributed.comm import resolve_address
+    from distributed.comm.addressing import resolve_address
 except ImportError:
     raise PubsiftError("--scheduler needs Dask: pip install 'pubsift[cluster]'") from None
 

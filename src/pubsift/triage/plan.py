@@ -91,21 +91,12 @@ class Recipe:
     def candidates(self, papers: TrainingSet, source: Triage | None = None) -> list[Candidate]:
         """Give the linear first stage, then any other architecture to try."""
         runs: dict[str, int | None] = {FIRST_STAGE: None}
-        inherited = [member.name for member in source.members] if source else []
         presets = {}
         if self.model != "auto":
-            if source and self.model not in inherited:
-                raise UsageError(
-                    f"The model to start from holds no {self.model}. Give --model auto, or one "
-                    f"that it holds: {', '.join(inherited)}."
-                )
+            self._check_held_by(source)
             runs[self.model] = FOLDS if self.effort == "best" else None
         elif self.effort != "quick":
-            if source:  # at standard effort, only the network that counts most
-                voters = sorted(
-                    source.voters, key=lambda m: (not m.models[0].is_network, -m.weight)
-                )
-                runs |= {m.name: None for m in (voters if self.effort == "best" else voters[:1])}
+            runs |= dict.fromkeys(self._adapted(source) if source else [])
             if papers.rarer >= _FEWEST_FOR_NETWORKS[self.effort]:
                 runs |= self._networks(papers)
             may_pretrain = self.effort == "best" and self.encoder != NO_ENCODER
@@ -120,6 +111,18 @@ class Recipe:
             )
             for name, number in runs.items()
         ]
+
+    def _check_held_by(self, source: Triage | None) -> None:
+        if source and self.model not in (held := [member.name for member in source.members]):
+            raise UsageError(
+                f"The model to start from holds no {self.model}. Give --model auto, or one that it "
+                f"holds: {', '.join(held)}."
+            )
+
+    def _adapted(self, source: Triage) -> list[str]:
+        """At standard effort, only the network that counts most."""
+        voters = sorted(source.voters, key=lambda m: (not m.models[0].is_network, -m.weight))
+        return [member.name for member in (voters if self.effort == "best" else voters[:1])]
 
     def _networks(self, papers: TrainingSet) -> dict[str, int]:
         if self.effort == "standard":

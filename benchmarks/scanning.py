@@ -64,7 +64,7 @@ def cascade(folder: Path) -> None:
     rows = []
     for model, corpus in (("ppi-mutation", "PM"), ("ppi", "ACT")):
         results = [
-            pubsift.scan_files(model, path, folder / f"{number}.jsonl")
+            pubsift.scan_files(model, path, folder / f"{number}.jsonl", clean=True)
             for number, path in enumerate([TEST[corpus], GENERAL_PUBMED])
         ]
         relevant = [paper for paper in pubsift.read(TEST[corpus]) if paper.label]

@@ -59,8 +59,9 @@ def test_a_cited_papers_doi_is_not_taken(read):
         (whole(*MANY)[:-40], 5001),
         (whole(*MANY).removesuffix("\n</PubmedArticleSet>"), 5001),
         (whole(*MANY[:4000], article(9, "&#xD800;")), 4002),
+        (whole(*MANY[:4000], article(9, "One &#x00; two")), 4002),
     ],
-    ids=["open tag", "cut in a record", "cut between records", "no character"],
+    ids=["open tag", "cut in a record", "cut between records", "no character", "zero"],
 )
 def test_a_fault_far_into_a_file_is_given_its_line(read, content, line):
     with pytest.raises(pubsift.PubsiftError, match=f"in.dat:{line}: "):

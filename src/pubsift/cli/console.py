@@ -8,8 +8,10 @@ import textwrap
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from pubsift.progress import Listener
+from pubsift.wording import count
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # a file's text must not steer a terminal
 _QUIET_SECONDS = 15  # between lines of progress in a log
@@ -25,6 +27,12 @@ def note(text: str) -> None:
         if sys.stderr.isatty():
             line = textwrap.fill(line, width, subsequent_indent="  ", break_on_hyphens=False)
         print(line, file=sys.stderr)
+
+
+def note_written(papers: int, output: Path) -> None:
+    note(
+        f"Wrote {count(papers, 'paper')} to {'standard output' if str(output) == '-' else output}."
+    )
 
 
 class _Notes(logging.Handler):

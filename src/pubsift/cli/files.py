@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import pubsift
 from pubsift.cli import options as shared
-from pubsift.cli.console import note, working
+from pubsift.cli.console import note, note_written, working
 from pubsift.wording import count
 
 Output = Annotated[
@@ -57,7 +57,7 @@ def convert(
             f"{count(written.doubtful, 'doubtful pair')}."
             + (f" Each is listed in {written.report}." if written.report else "")
         )
-    note(f"Wrote {count(written.papers, 'paper')} to {output}.")
+    note_written(written.papers, output)
 
 
 def fetch(
@@ -94,7 +94,7 @@ def fetch(
         )
     if written.report:
         note(f"Listed {count(written.missing, 'missing PMID')} in {written.report}.")
-    note(f"Wrote {count(written.papers, 'paper')} to {output}.")
+    note_written(written.papers, output)
 
 
 def corpus(

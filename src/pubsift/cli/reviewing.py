@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import pubsift
 from pubsift.cli import options as shared
-from pubsift.cli.console import note, working
+from pubsift.cli.console import note, note_written, working
 from pubsift.cli.files import Output
 from pubsift.errors import UsageError
 from pubsift.wording import count
@@ -131,7 +131,7 @@ def export(
     """Write a project's papers with their decisions, notes and tags."""
     with working(), pubsift.Project(project, create=False) as opened:
         written = opened.export(output, decision=",".join(decision or ["all"]), format=format)
-    note(f"Wrote {count(written, 'paper')} to {output}.")
+    note_written(written, output)
 
 
 def watch(

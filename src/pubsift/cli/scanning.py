@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import pubsift
 from pubsift.cli import options as shared
-from pubsift.cli.console import note, working
+from pubsift.cli.console import note, note_written, working
 from pubsift.cli.files import Output
 from pubsift.errors import InputError, ServiceError
 from pubsift.wording import count
@@ -61,7 +61,8 @@ def scan(
             format=format,
             progress=progress,
         )
-    note(f"{result.summary}\nWrote {count(result.written, 'paper')} to {output}.")
+    note(result.summary)
+    note_written(result.written, output)
     if result.damaged:
         raise InputError(_listing(f"{output} lacks", result.damaged))
 

@@ -9,8 +9,7 @@ from pubsift.formats.decoding import Text
 from pubsift.formats.fields import RecordMaker
 from pubsift.formats.tagged import one_or_many
 from pubsift.formats.values import clean
-from pubsift.formats.xmlsets import Node, Place, children, entries, text_at, texts_at
-from pubsift.formats.xmlstream import broken
+from pubsift.formats.xmlsets import Node, Place, children, entries, no_character, text_at, texts_at
 from pubsift.record import Record
 from pubsift.wording import count
 
@@ -59,9 +58,7 @@ class Entry:
         try:
             return self._maker.make(*self._fields(), self._place.line)
         except UnicodeError:
-            raise broken(
-                self._maker.name, self._place.line, "a reference to no character"
-            ) from None
+            raise no_character(self._maker.name, self._place.line) from None
 
     def _fields(self) -> tuple[dict[str, Any], dict[str, Any]]:
         entry, citation, article = self._nodes
@@ -138,7 +135,7 @@ def changes(text: Text, maker: RecordMaker) -> Iterator[Entry | Deletion]:
             nodes = node, citation, article
             yield Entry(_TEXT(pmid).strip(), _VERSION(pmid), title, abstract, nodes, place, maker)
         except UnicodeError:
-            raise broken(text.name, place.line, "a reference to no character") from None
+            raise no_character(text.name, place.line) from None
 
 
 def _title(article: Node) -> str:

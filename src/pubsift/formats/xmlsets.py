@@ -9,12 +9,14 @@ from typing import NamedTuple, TypeAlias
 
 from pugixml import pugi
 
+from pubsift.errors import InputError
 from pubsift.formats.decoding import Text
 from pubsift.formats.xmlstream import DECLARATION, broken, entities_refused, qualified_root
 
 Node: TypeAlias = pugi.XMLNode
 
 _OPTIONS = pugi.PARSE_DEFAULT | pugi.PARSE_WS_PCDATA  # a space between two tags may part words
+_ZERO = re.compile(rb"&#x?0+;")  # at which pugixml would silently end the text
 
 
 class Place(NamedTuple):
@@ -48,6 +50,10 @@ def children(parent: Node, name: str) -> list[Node]:
     return found
 
 
+def no_character(name: str, line: int) -> InputError:
+    return broken(name, line, "a reference to no character")
+
+
 def entries(text: Text, tags: Sequence[str]) -> Iterator[tuple[Node, Place]]:
     """Give each element with one of these names."""
     root = qualified_root(text.head[:100_000])
@@ -60,6 +66,8 @@ def entries(text: Text, tags: Sequence[str]) -> Iterator[tuple[Node, Place]]:
     def parsed(run: bytes) -> pugi.XMLParseResult:
         if is_first and (place := run.partition(ends[0])[0].find(b"<!ENTITY")) >= 0:
             raise entities_refused(text, run.count(b"\n", 0, place) + 1)
+        if (b"#0" in run or b"#x0" in run) and (zero := _ZERO.search(run)):
+            raise no_character(text.name, line + run.count(b"\n", 0, zero.start()))
         return document.load_buffer(run, len(run), _OPTIONS, pugi.ENCODING_UTF8)
 
     def found(run: bytes) -> Iterator[tuple[Node, Place]]:

@@ -19,7 +19,7 @@ from pubsift.text.tokens import ABBREVIATIONS, NUMBER, normal_form, tokenize
 
 UNKNOWN = 0
 
-_MOST = 500_000  # remembered pieces, which take about 60 MB
+_MOST = 100_000  # remembered pieces, which take about 15 MB
 _ODD = -1  # in place of the ids of a piece that needs the tokenizer
 _GOLDEN = np.int64(-0x61C8864680B583EB)  # a multiplier that spreads keys evenly
 _PACK = struct.Struct("i").pack

@@ -1,7 +1,7 @@
 """Whole scans, and what the cascade loses. Run it on an idle machine.
 
-python benchmarks/scanning.py speed      # about 15 minutes
-python benchmarks/scanning.py cascade    # about 5 minutes
+python benchmarks/scanning.py speed      # about 25 minutes
+python benchmarks/scanning.py cascade    # about 3 minutes
 """
 
 import subprocess
@@ -40,15 +40,16 @@ def second_core() -> float:
 
 
 def speed(folder: Path) -> None:
-    files, linear, rows = pubmed_like.files(), folder / "linear.model", []
-    pubsift.train(TRAIN["PM"], background=BACKGROUND, model="linear").save(linear)
+    files, models, rows = pubmed_like.files(), {n: folder / n for n in ("linear", "hrnn")}, []
+    for name, path in models.items():
+        pubsift.train(TRAIN["PM"], background=BACKGROUND, model=name).save(path)
 
     def scan(model, paths, workers):
         options = ["-o", folder / "out.csv", "--clean", "--workers", workers]
         seconds, megabytes = measured("-m", "pubsift", "scan", model, *paths, *options)
         return len(paths) * pubmed_like.RECORDS / seconds, megabytes
 
-    for name, model in (("linear", linear), ("ppi-mutation", "ppi-mutation")):
+    for name, model in (models | {"ppi-mutation": "ppi-mutation"}).items():
         before, (_, little) = peer_rate(files[0]), scan(model, files[:1], 1)
         (one, much), (two, _) = scan(model, files, 1), scan(model, files, 2)
         peer = (before + peer_rate(files[1])) / 2

@@ -74,7 +74,8 @@ def test_what_stands_is_what_replaying_the_updates_leaves(scan, put, model, seed
         added, deleted = [(key, next(texts)) for key in pmids(50)], pmids(rng.randint(0, 25))
         named = [replace(paper, pmid="{}.{}".format(*key)) for key, paper in added]
         put(number, named, ["{}.{}".format(*key) for key in deleted])
-        standing = {key: p for key, p in (standing | dict(added)).items() if key not in deleted}
+        gone = {pmid for pmid, _ in deleted}
+        standing = {key: p for key, p in (standing | dict(added)).items() if key[0] not in gone}
     latest = {pmid: paper for (pmid, _), paper in sorted(standing.items())}
     expected = model.rank(replace(p, id=str(pmid), pmid=pmid) for pmid, p in latest.items())
     for top in (5, 100):

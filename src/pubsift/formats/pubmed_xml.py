@@ -39,7 +39,6 @@ _DOI, _PMC = (text_at(f"*/ArticleIdList/*[@IdType='{kind}']") for kind in ("doi"
 
 class Deletion(NamedTuple):
     pmid: str
-    version: str
 
 
 @dataclass
@@ -124,7 +123,7 @@ def changes(text: Text, maker: RecordMaker) -> Iterator[Entry | Deletion]:
     for node, place in entries(text, [*tags, *_DELETIONS]):
         try:
             if node.name() in _DELETIONS:
-                yield from (Deletion(_TEXT(p).strip(), _VERSION(p)) for p in children(node, "PMID"))
+                yield from (Deletion(_TEXT(p).strip()) for p in children(node, "PMID"))
                 continue
             citation = node.child("MedlineCitation") or node.child("BookDocument") or node
             article, pmid = citation.child("Article") or citation, citation.child("PMID")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pubsift.scan.parts import SCORED, Part, Rows
+from pubsift.scan.parts import DELETED, SCORED, Part, Rows
 
 # `file` is the place of the record's file in the scan, and `part` that of the part with its text.
 CANDIDATE = np.dtype([*SCORED.descr, ("pmid", "<u4"), ("file", "<u4"), ("part", "<u4")])
@@ -60,7 +60,7 @@ def best(parts: Sequence[Part], number: int | None, pick: Pick = scored) -> Rows
 
 
 def _stand(parts: Sequence[Part], rows: Rows) -> NDArray[np.bool_]:
-    """Of a PMID's highest version that has not been deleted, the last copy stands."""
+    """Of a PMID's copies since it was last deleted, the last of the highest version stands."""
     wanted = np.unique(np.append(rows["pmid"], np.uint32(0)))
     events = [np.zeros((3, 0), np.int64)]
     for file, part in enumerate(parts):
@@ -71,13 +71,10 @@ def _stand(parts: Sequence[Part], rows: Rows) -> NDArray[np.bool_]:
         )
         events.append(np.array([pmids[own], changes["version"][own], file << 32 | own], np.int64))
     pmid, version, when = np.concatenate(events, axis=1)
-    order = np.lexsort((when, np.abs(version), pmid))
-    pmid, version, when = pmid[order], version[order], when[order]
-    alive = _is_last(pmid << 16 | np.abs(version)) & (version > 0)
-    winners = when[alive][_is_last(pmid[alive])]
+    paper, deleted = np.searchsorted(wanted, pmid), np.full(len(wanted), -1)
+    np.maximum.at(deleted, paper[version == DELETED], when[version == DELETED])
+    order = np.lexsort((when, version, pmid))
+    alive = order[when[order] > deleted[paper[order]]]
+    winners = when[alive[np.diff(pmid[alive], append=-1) != 0]]
     places = rows["file"].astype(np.int64) << 32 | rows["position"]
     return np.asarray(np.isin(places, winners) | (rows["pmid"] == 0))
-
-
-def _is_last(keys: NDArray[np.int64]) -> NDArray[np.bool_]:
-    return np.asarray(np.diff(keys, append=-1) != 0)

@@ -20,7 +20,8 @@ from pubsift.errors import OutputError
 from pubsift.record import Record
 
 VERSION = 1
-# A row for each record or deletion. A deletion has minus its version. `first` is the first stage's.
+DELETED = -1  # as a version
+# A row for each record or deletion. `first` is the first stage's log-odds.
 CHANGE = np.dtype([("pmid", "<u4"), ("version", "<i2"), ("first", "<f4")])
 # A row for each record that the model scored and may give. `size` is 0 if its text was not stored.
 SCORED = np.dtype(

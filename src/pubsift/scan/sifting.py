@@ -17,7 +17,7 @@ from pubsift.formats.pubmed_xml import Deletion, Entry
 from pubsift.formats.values import prose
 from pubsift.record import Record
 from pubsift.scan.inputs import Change, InputFile, changes
-from pubsift.scan.parts import CHANGE, SCORED, Part, Rows, Stored, Tally
+from pubsift.scan.parts import CHANGE, DELETED, SCORED, Part, Rows, Stored, Tally
 from pubsift.text.vocabulary import Document
 from pubsift.triage.cascade import Cascade
 from pubsift.triage.cutoff import CutOff
@@ -169,9 +169,10 @@ def _id(paper: Entry | Record) -> str:
 
 
 def _identity(change: Change) -> tuple[int, int]:
-    """Give the PMID, or 0 for none, and the version, which is negative for a deletion."""
+    """Give the PMID, or 0 for none, and the version."""
     pmid = change.pmid or ""
-    text = str(change.extra.get("pmid_version")) if isinstance(change, Record) else change.version
-    version = max(1, int(text)) if text.isdecimal() and len(text) < 5 else 1
     number = int(pmid) if pmid.isdecimal() and len(pmid) < 10 else 0
-    return number, -version if isinstance(change, Deletion) else version
+    if isinstance(change, Deletion):
+        return number, DELETED
+    text = str(change.extra.get("pmid_version")) if isinstance(change, Record) else change.version
+    return number, int(text) if text.isdecimal() and len(text) < 5 else 1

@@ -1,7 +1,8 @@
 """Makes ten files like PubMed's, of 30,000 records each, from the 1,360 records of two real ones.
 
-So that no cache profits from the repeats, each copy has its own PMIDs, and its own spelling of
-every number and of every word that the built-in vectors don't know.
+Each copy has its own PMIDs. The only cache is the tokenizer's, of pieces of text that are no plain
+word or number. So that it gains nothing by the repeats, each copy puts its own mark, which the
+tokenizer drops, before every such piece that stands in only one record.
 """
 
 import gzip
@@ -9,19 +10,18 @@ import hashlib
 import itertools
 import random
 import re
-import string
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from corpora import BACKGROUND, GENERAL_PUBMED, WORK
 
-from pubsift.text.vectors import DEFAULT_VECTORS, read_vectors
-
 FILES, RECORDS = 10, 30_000
 FOLDER = WORK / "pubmed"
 
 _TEXT = re.compile(r"<(ArticleTitle|AbstractText)\b[^>]*(?<!/)>.*?</\1>", re.DOTALL)
-_WORD = re.compile(r"<[^>]*>|&#?\w+;|([A-Za-z0-9]+)")
+_PIECE = re.compile(r"<[^>]*>|([^\s<]+)")
+_PLAIN = re.compile(r"[(\[]?(?:[A-Za-z]{1,16}(?:-[a-z]+)*|\d+(?:[.,-]\d+)?)[.,;:)\]%]{0,3}")
 _PMID = re.compile(r'(?<=<PMID Version="\d">)\d+')
 
 
@@ -39,27 +39,25 @@ def files() -> list[Path]:
     return paths
 
 
-def _templates() -> list[list[str]]:
-    """Give each record as parts, of which every second is to be spelt anew."""
+def _templates() -> list[str]:
+    """Give each record, with a null character wherever a mark goes."""
     old, new = (gzip.decompress(p.read_bytes()).decode() for p in (BACKGROUND, GENERAL_PUBMED))
     records = re.findall(r"<PubmedArticle>.*?</PubmedArticle>", new, re.DOTALL) + [
         f"<PubmedArticle>{citation}<PubmedData/></PubmedArticle>"
         for citation in re.findall(r"<MedlineCitation .*?</MedlineCitation>", old, re.DOTALL)
     ]
-    known = set(read_vectors(DEFAULT_VECTORS).words)
+    texts = [" ".join(text[0] for text in _TEXT.finditer(record)) for record in records]
+    papers = Counter(piece for text in texts for piece in set(_PIECE.findall(text)))
 
-    def mark(word: re.Match[str]) -> str:
-        return f"\0{word[1]}\0" if word[1] and word[1].lower() not in known else word[0]
+    def mark(piece: re.Match[str]) -> str:
+        is_rare = piece[1] and papers[piece[1]] == 1 and not _PLAIN.fullmatch(piece[1])
+        return f"\0{piece[0]}" if is_rare else piece[0]
 
-    return [_TEXT.sub(lambda text: _WORD.sub(mark, text[0]), r).split("\0") for r in records]
+    return [_TEXT.sub(lambda text: _PIECE.sub(mark, text[0]), record) for record in records]
 
 
-def _copies(templates: list[list[str]]) -> Iterator[str]:
+def _copies(templates: list[str]) -> Iterator[str]:
     rng, pmids = random.Random(0), itertools.count(1)
-    while True:
-        letters = "".join(rng.sample(string.ascii_lowercase, 26))
-        spelling = letters + letters.upper() + "".join(rng.sample(string.digits, 10))
-        cipher = str.maketrans(string.ascii_letters + string.digits, spelling)
+    for mark in itertools.product("#$@^|~\\", repeat=3):
         for template in rng.sample(templates, len(templates)):
-            parts = [p.translate(cipher) if i % 2 else p for i, p in enumerate(template)]
-            yield _PMID.sub(str(next(pmids)), "".join(parts), 1)
+            yield _PMID.sub(str(next(pmids)), template.replace("\0", "".join(mark)), 1)

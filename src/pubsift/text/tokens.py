@@ -10,11 +10,14 @@ RESIDUE = "<residue>"
 NUMBER = "<number>"
 
 ABBREVIATIONS = frozenset("e.g i.e Fig fig Figs figs al vs sp spp".split())  # they keep their stop
+JOINING_GREEK = (
+    "alpha beta gamma delta epsilon zeta theta kappa lambda sigma".split()
+)  # by a hyphen
 
 _AMINO = "(?:Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val|Ter)"
 _LETTER = "[ACDEFGHIKLMNPQRSTVWY]"
 _ARROW = "(?:-{0,2}>|→)"
-_GREEK = "(?:alpha|beta|gamma|delta|epsilon|zeta|theta|kappa|lambda|sigma)"
+_GREEK = f"(?:{'|'.join(JOINING_GREEK)})"
 _HYPHEN = "[-‐‑]"
 _PART = r"[^\W_][\w\u0300-\u036f]*"
 _POSITION = rf"(?:{_HYPHEN}?\d{{1,5}}|\(\d{{1,5}}\))"

@@ -96,7 +96,8 @@ def assert_encoded_as_by_the_tokenizer(papers):
 
 PIECES = (
     "E. C. coli mRNA the The al. Fig. vs e.g. Arg117 Arg(117) His --> > → R117H c.76A>T 0.05 12 "
-    "1,427 -kappaB -del c.7 IL-2 Ca(2+) CD4+ <i> </i> p ( ) [ ] . , ; : % - - - / _ α é 。 \0 immunoprecipitation"
+    "1,427 -kappaB -del c.7 IL-2 Ca(2+) CD4+ "
+    "<i> </i> p ( ) [ ] . , ; : % - - - / _ α é 。 \0 immunoprecipitation"
 ).split()
 pieced_text = st.lists(st.sampled_from([*PIECES, *" " * 20, "\n", "\xa0"]), max_size=25).map(
     "".join

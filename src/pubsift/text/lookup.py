@@ -110,7 +110,7 @@ class _Pieces:
     def _parting_hyphens(self, codes: NDArray[np.uint8]) -> NDArray[np.intp]:
         """Those in "well-known", but not in "c-Myc", "IL-2" or "NF-kappaB"."""
         places = np.flatnonzero(codes == _HYPHEN)
-        after = np.frombuffer(self._text, np.uint8)[places[:, None] + [1, 2, 3]]
+        after = np.frombuffer(self._text, np.uint8).take(places[:, None] + np.arange(1, 4))
         is_greek = np.isin(after.view("S3"), _GREEK_STARTS)[:, 0]
         is_lower = (after[:, 0] >= ord("a")) & (after[:, 0] <= ord("z"))
         return places[(codes.take(places - 1) < _SPACE) & is_lower & ~is_greek]

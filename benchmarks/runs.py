@@ -86,6 +86,16 @@ def spread(values: Sequence[float], digits: int = 3) -> str:
     return f"{text} ± {np.std(values, ddof=1):.{digits}f}" if len(values) > 1 else text
 
 
+BESIDE_PEER = ["what", "pubsift", "peer", "its figure", "ratio"]
+
+
+def row(what: str, ours: float, peer: str, theirs: float, unit: str = "a second") -> list[str]:
+    def shown(value: float) -> str:
+        return f"{value:,.0f} {unit}" if value > 100 else f"{value:.3g} {unit}"
+
+    return [what, shown(ours), peer, shown(theirs), f"{ours / theirs:.2f}"]
+
+
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     for row in (headings, ["---"] * len(headings), *rows):
         print("| " + " | ".join(map(str, row)) + " |")

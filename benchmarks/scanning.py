@@ -13,7 +13,7 @@ from pathlib import Path
 import peers
 import pubmed_like
 from corpora import BACKGROUND, GENERAL_PUBMED, TEST, TRAIN
-from runs import measured, print_table
+from runs import BESIDE_PEER, measured, print_table, row
 
 import pubsift
 
@@ -40,7 +40,8 @@ def second_core() -> float:
 
 
 def speed(folder: Path) -> None:
-    files, models, rows = pubmed_like.files(), {n: folder / n for n in ("linear", "hrnn")}, []
+    files, rows, hours = pubmed_like.files(), [], []
+    models = {name: folder / name for name in ("linear", "hrnn")}
     for name, path in models.items():
         pubsift.train(TRAIN["PM"], background=BACKGROUND, model=name).save(path)
 
@@ -53,11 +54,14 @@ def speed(folder: Path) -> None:
         before, (_, little) = peer_rate(files[0]), scan(model, files[:1], 1)
         (one, much), (two, _) = scan(model, files, 1), scan(model, files, 2)
         peer = (before + peer_rate(files[1])) / 2
-        rates = [f"{one:,.0f}", f"{peer:,.0f}", f"{one / peer:.1f}", f"{two / one:.2f}"]
-        memory = [f"{much:.0f} MB", f"{much / little:.2f}"]
-        rows.append([f"`{name}`", *rates, *memory, f"{PUBMED / two / 3600:.1f} h"])
-    headings = ["model", "records a second", "the peer's", "ratio", "two workers", "memory"]
-    print_table([*headings, "against a tenth", "PubMed on two cores"], rows)
+        rows += [
+            row(f"`scan` with `{name}`", one, "pubmed_parser and scikit-learn", peer),
+            row("on two workers", two, "one worker", one),
+            row("one worker's peak memory", much, "on a tenth of the input", little, "MB"),
+        ]
+        hours.append([f"`{name}`", f"{PUBMED / two / 3600:.1f} h"])
+    print_table(BESIDE_PEER, rows)
+    print_table(["model", "PubMed on two cores, projected"], hours)
     print(f"A plain loop on two cores does {second_core():.2f} times the work of one.")
 
 

@@ -16,7 +16,7 @@ import peers
 import pubmed_like
 import torch
 from corpora import CORPORA, TEST, TRAIN
-from runs import measured, print_table
+from runs import BESIDE_PEER, measured, print_table, row
 from threadpoolctl import threadpool_limits
 from torch import nn
 
@@ -72,17 +72,10 @@ def score_padded(network, documents) -> np.ndarray:
     return reader.output(torch.cat([sentences[:, 0], abstract], dim=1)).squeeze(1).numpy()
 
 
-def rates(count: int, *jobs) -> list[float]:
+def rates(count: int, *jobs, turns: int = 3) -> list[float]:
     """Take turns, since a machine's pace drifts, and give each job's median rate."""
-    seconds = [[timeit(job, "gc.enable()", number=1) for job in jobs] for _ in range(3)]
+    seconds = [[timeit(job, "gc.enable()", number=1) for job in jobs] for _ in range(turns)]
     return (count / np.median(seconds, axis=0)).tolist()
-
-
-def row(what: str, ours: float, peer: str, theirs: float, unit: str = "a second") -> list[str]:
-    def shown(value: float) -> str:
-        return f"{value:,.0f} {unit}" if value > 100 else f"{value:.3g} {unit}"
-
-    return [what, shown(ours), peer, shown(theirs), f"{ours / theirs:.2f}"]
 
 
 def reading() -> list[list[str]]:
@@ -130,7 +123,7 @@ def hrnn() -> list[list[str]]:
     documents = model.encode(pubsift.read(TEST["PM"]))
     documents = [
         d for d in documents if len(d.lengths) <= M and d.lengths.min() > 0 and d.lengths.max() <= N
-    ][:512]
+    ][:128]
 
     def padded() -> np.ndarray:
         starts = range(0, len(documents), 16)
@@ -145,12 +138,15 @@ def hrnn() -> list[list[str]]:
         for encoder in (reader.sentence_encoder, reader.document_encoder)
     )
     needed = sum(word * len(d.ids) + sentence * (len(d.lengths) - 1) for d in documents)
+    products = round(needed / 1024**3)
     ours, theirs, limit = rates(
         len(documents),
         lambda: network.score(documents),
         padded,
-        lambda: deque((square @ square for _ in range(round(needed / 1024**3))), 0),
+        lambda: deque((square @ square for _ in range(products)), 0),
+        turns=25,
     )
+    limit *= products * 1024**3 / needed
     return [
         row("`hrnn` scoring, one network", ours, f"padded to {M} × {N}", theirs),
         row("`hrnn` scoring, one network", ours, "the matrix-multiply limit", limit),
@@ -182,4 +178,4 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (reading, linear, hrnn, training, start_up)}
     with threadpool_limits(1):
         rows = [line for name in sys.argv[1:] or parts for line in parts[name]()]
-    print_table(["what", "pubsift", "peer", "its figure", "ratio"], rows)
+    print_table(BESIDE_PEER, rows)

@@ -4,14 +4,15 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 
 import psutil
 import pytest
-from helpers import assert_refused, command, invented
+from helpers import assert_refused, bulk_file, command, invented
 
 import pubsift
 
-FILES, TOP = 6, 50
+FILES, TOP = 20, 50
 
 
 def until(condition):
@@ -32,13 +33,21 @@ def holds_a_file(process):
     return any(file.path.endswith(".xml.gz") for file in process.open_files())
 
 
-@pytest.fixture
-def expected(put, folder, model, tmp_path):
-    """Fills the folder with enough to be killed in, and gives what one worker makes of it."""
-    for number in range(1, FILES + 1):
-        put(number, invented(20, 3000, seed=number), deleted=[90_100_000 + number])
-    pubsift.scan_files(model, folder, tmp_path / "alone.csv", top=TOP, workers=1)
-    return (tmp_path / "alone.csv").read_bytes()
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    """A folder whose scan lasts long enough to be killed in."""
+    folder, papers = tmp_path_factory.mktemp("large"), invented(20, 3000)
+    for number in range(FILES):
+        own = [replace(paper, pmid=1 + 5000 * number + i) for i, paper in enumerate(papers)]
+        (folder / f"pubmed26n{number + 1:04}.xml.gz").write_bytes(bulk_file(own, [1 + number]))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def expected(large, model, tmp_path_factory):
+    out = tmp_path_factory.mktemp("alone") / "out.csv"
+    pubsift.scan_files(model, large, out, top=TOP, workers=1)
+    return out.read_bytes()
 
 
 @pytest.fixture
@@ -72,27 +81,29 @@ def address_in(folder):
         return json.loads((folder / "scheduler.json").read_text())["address"]
 
 
-def test_a_killed_scan_takes_its_workers_along_and_resumes(expected, folder, model_file, start):
-    out = folder.with_name("out.csv")
-    process = start(command("scan", model_file, folder, "-o", out, "--top", TOP, "--workers", 2))
-    until(lambda: list(folder.parent.glob("out.csv.scan/*.found")))
+def test_a_killed_scan_takes_its_workers_along_and_resumes(
+    expected, large, model_file, start, tmp_path
+):
+    out = tmp_path / "out.csv"
+    process = start(command("scan", model_file, large, "-o", out, "--top", TOP, "--workers", 2))
+    until(lambda: list(tmp_path.glob("out.csv.scan/*.found")))
     children = process.children(recursive=True)
     process.kill()
     until(lambda: all(map(has_ended, children)))
-    finished = {path: path.stat().st_mtime_ns for path in out.parent.glob("out.csv.scan/*.found")}
+    finished = {path: path.stat().st_mtime_ns for path in tmp_path.glob("out.csv.scan/*.found")}
     assert len(children) >= 2
     assert len(finished) < FILES
     assert not out.exists()
 
-    result = pubsift.scan_files(model_file, folder, out, top=TOP, workers=2)
+    result = pubsift.scan_files(model_file, large, out, top=TOP, workers=2)
     assert result.reused == len(finished)
     assert all(path.stat().st_mtime_ns == time for path, time in finished.items())
     assert len(list(out.with_name("out.csv.scan").iterdir())) == FILES
     assert out.read_bytes() == expected
 
 
-def test_a_killed_local_worker_gets_one_message(expected, folder, model_file, start):
-    arguments = command("scan", model_file, folder, "-o", folder.with_name("o.csv"), "--workers", 2)
+def test_a_killed_local_worker_gets_one_message(large, model_file, start, tmp_path):
+    arguments = command("scan", model_file, large, "-o", tmp_path / "o.csv", "--workers", 2)
     process = start(arguments, stderr=subprocess.PIPE)
     until(lambda: next(filter(holds_a_file, process.children()), None)).kill()
     stderr = process.communicate(timeout=120)[1]
@@ -106,13 +117,13 @@ def test_a_network_gives_the_same_bytes_on_two_workers(scan, papers, network, tm
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(
-    expected, folder, model_file, tmp_path, start, dask
+    expected, large, model_file, tmp_path, start, dask
 ):
     scheduler, out = dask("scheduler", "scheduler", "--port", "0"), tmp_path / "out.csv"
     address = until(lambda: address_in(tmp_path))
     workers = [dask("worker", name, "--no-nanny", "--nthreads", "1") for name in "ab"]
     until(lambda: all("Registered to" in (tmp_path / f"{n}.log").read_text() for n in "ab"))
-    arguments = command("scan", model_file, folder, "-o", out, "--scheduler", address)
+    arguments = command("scan", model_file, large, "-o", out, "--scheduler", address)
     process = start([*arguments, "--top", str(TOP)])
     until(lambda: holds_a_file(workers[0]))
     workers[0].kill()

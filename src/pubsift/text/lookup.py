@@ -135,15 +135,12 @@ class _Remembered(dict[bytes, bytes]):
 
 def _glued(text: str, is_one_sentence: bool) -> str:
     """Join the pieces that must be tokenized together."""
-
-    def after_genus(stop: re.Match[str]) -> str:
+    glued = text.replace(_GLUE, "\1")
+    if species := [stop.end() for stop in _GENUS.finditer(text)]:
         # In "kinase C. mRNA", a sentence ends after all.
-        may_end = not is_one_sentence and LOWER_CASE_NAME.match(text, stop.end())
-        if may_end and any(start == stop.end() for start, _ in sentence_spans(text)):
-            return stop[0]
-        return f".{_GLUE}"
-
-    glued = _GENUS.sub(after_genus, text.replace(_GLUE, "\1"))
+        may_end = not is_one_sentence and any(LOWER_CASE_NAME.match(text, at) for at in species)
+        starts = {start for start, _ in sentence_spans(text)} if may_end else set()
+        glued = _GENUS.sub(lambda stop: stop[0] if stop.end() in starts else f".{_GLUE}", glued)
     if ">" in text or "→" in text:
         return _ARROW.sub(lambda arrow: arrow[0].replace(" ", _GLUE), glued)
     return glued

@@ -87,8 +87,11 @@ def open_sources(path: Path) -> Iterator[Source]:
             with file.open("rb") as stream:
                 yield from stream_sources(stream, str(file), bundled=file != path)
     except OSError as error:
-        place = error.filename or path
-        raise InputError(f"{place}: can't read it: {error.strerror}. Check the path.") from None
+        raise unreadable(error.filename or path, error) from None
+
+
+def unreadable(place: str | Path, error: OSError) -> InputError:
+    return InputError(f"{place}: can't read it: {error.strerror}. Check the path.")
 
 
 def stream_sources(stream: IO[bytes], name: str, bundled: bool = False) -> Iterator[Source]:

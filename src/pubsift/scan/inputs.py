@@ -8,7 +8,7 @@ from pathlib import Path
 from pubsift.errors import InputError
 from pubsift.formats import checksums, pubmed_xml
 from pubsift.formats.columns import ReadOptions
-from pubsift.formats.containers import STANDARD_STREAM, Source, files_in, stream_sources
+from pubsift.formats.containers import STANDARD_STREAM, Source, files_in, stream_sources, unreadable
 from pubsift.formats.pubmed_xml import Deletion, Entry
 from pubsift.formats.reading import NotPapers, read_with
 from pubsift.record import Record
@@ -49,8 +49,7 @@ def list_files(paths: Sequence[Path], ours: Sequence[Path]) -> list[InputFile]:
                     size, stamp = path.stat().st_size, _stamp(path) + _stamp(checksums.beside(path))
                     found[whole] = InputFile(str(path), path.absolute(), size, stamp, optional)
         except OSError as error:
-            place = error.filename or given
-            raise InputError(f"{place}: can't read it: {error.strerror}. Check the path.") from None
+            raise unreadable(error.filename or given, error) from None
     files = list(found.values())
     numbers = {file: m.groups() for file in files if (m := NAME.match(file.path.name))}
     in_order = iter(sorted(numbers, key=lambda file: tuple(map(int, numbers[file]))))
@@ -78,7 +77,7 @@ def changes(
                         reached(os.lseek(stream.fileno(), 0, os.SEEK_CUR))
                     yield change
     except OSError as error:
-        raise InputError(f"{file.name}: can't read it: {error.strerror}. Check the path.") from None
+        raise unreadable(file.name, error) from None
 
 
 def _check(file: InputFile) -> None:

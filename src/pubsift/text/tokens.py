@@ -10,9 +10,8 @@ RESIDUE = "<residue>"
 NUMBER = "<number>"
 
 ABBREVIATIONS = frozenset("e.g i.e Fig fig Figs figs al vs sp spp".split())  # they keep their stop
-JOINING_GREEK = (
-    "alpha beta gamma delta epsilon zeta theta kappa lambda sigma".split()
-)  # by a hyphen
+# A hyphen joins these to the word before.
+JOINING_GREEK = "alpha beta gamma delta epsilon zeta theta kappa lambda sigma".split()
 
 _AMINO = "(?:Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val|Ter)"
 _LETTER = "[ACDEFGHIKLMNPQRSTVWY]"

@@ -43,7 +43,7 @@ def test_the_best_may_all_lie_in_one_of_many_files(scan, put, model):
     assert all(row["abstract"] and row["why"] for row in rows)
 
 
-def test_files_of_other_formats_are_scanned_too(scan, folder, model):
+def test_files_of_other_formats_are_scanned_too(scan, folder, model, caplog):
     papers = [replace(paper, pmid=None, id=f"r{i}") for i, paper in enumerate(invented(9, 21, 4))]
     for part, name in enumerate(["a.ris", "b.csv", "c.jsonl.gz"]):
         pubsift.write(papers[part::3], folder / name)
@@ -51,6 +51,7 @@ def test_files_of_other_formats_are_scanned_too(scan, folder, model):
     result, rows = scan(top=30)
     assert ids(rows) == [paper.id for paper in model.rank(papers)]
     assert result.damaged == []
+    assert f"Passed over, as not papers: {folder / 'README'}." in caplog.text
 
 
 def test_an_update_replaces_a_record_even_if_it_then_scores_low(scan, put):

@@ -1,5 +1,6 @@
 """The files of a scan: their order, their checksums, and the changes that they hold."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from pubsift.formats.pubmed_xml import Deletion, Entry
 from pubsift.formats.reading import NotPapers, read_with
 from pubsift.record import Record
 from pubsift.sources.bulk import NAME
+
+log = logging.getLogger(__name__)
 
 Change = Entry | Record | Deletion
 
@@ -95,3 +98,4 @@ def _in(source: Source, options: ReadOptions, is_optional: bool) -> Iterator[Cha
     except NotPapers:
         if not (is_optional or source.bundled):
             raise
+        log.warning("Passed over, as not papers: %s.", source.name)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pubsift
 from pubsift import Record
 from pubsift.text.sentences import split_sentences
-from pubsift.triage.identity import fingerprints
+from pubsift.triage.fingerprints import fingerprints
 
 ROOT = Path(__file__).resolve().parents[1]
 CORPORA = Path(os.environ.get("PUBSIFT_CORPORA", ROOT.parent / "shared" / "corpora"))

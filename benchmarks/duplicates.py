@@ -12,7 +12,7 @@ from corpora import CORPORA
 from runs import measured, print_table
 
 import pubsift
-from pubsift.formats.duplicates import merge_duplicates
+from pubsift.duplicates import merge_duplicates
 
 SETS = CORPORA.parent / "formats" / "dedupe"
 PUBLISHED = {

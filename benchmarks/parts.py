@@ -16,8 +16,8 @@ from runs import print_table
 import pubsift
 from pubsift import Record
 from pubsift.text.sentences import split_sentences
-from pubsift.triage.blend import paired_gain
 from pubsift.triage.metrics import average_precision
+from pubsift.triage.training.blend import paired_gain
 
 FOLDER = WORK / "parts"
 _PAPERS = pubsift.read(TRAIN["PM"])

@@ -10,8 +10,8 @@ from corpora import CORPORA
 from runs import Run, print_table, spread, test_labels
 
 import pubsift
-from pubsift.triage.blend import paired_gain
 from pubsift.triage.metrics import decision_measures, interval
+from pubsift.triage.training.blend import paired_gain
 
 SEEDS = (0, 1, 2)
 ABLATIONS = {

@@ -15,10 +15,10 @@ from corpora import REVIEWS
 from runs import print_table
 
 import pubsift
-from pubsift.projects.features import Features
-from pubsift.projects.learner import Learner
-from pubsift.projects.simulation import Simulation, replay, starting_pair
-from pubsift.projects.stopping import Stopping
+from pubsift.review.order.features import Features
+from pubsift.review.order.scorers import Learner
+from pubsift.review.order.simulation import Simulation, replay, starting_pair
+from pubsift.review.stopping import Stopping
 
 COLUMNS = ("label_included", "label_abstract_screening")
 

@@ -19,9 +19,9 @@ from scipy import sparse
 from sklearn.svm import LinearSVC
 
 import pubsift
-from pubsift.projects.features import Features, Weighting
-from pubsift.projects.learner import Learner, Learning, Lesson
-from pubsift.projects.simulation import replay, starting_pair
+from pubsift.review.order.features import Features, Weighting
+from pubsift.review.order.scorers import Learner, Learning, Lesson
+from pubsift.review.order.simulation import replay, starting_pair
 from pubsift.triage.metrics import screening_loss, work_saved
 
 TRIALS, BEST, PACE, SEEDS = 150, 10, 10, range(10, 14)

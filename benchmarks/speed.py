@@ -22,7 +22,7 @@ from torch import nn
 
 import pubsift
 from pubsift import Record
-from pubsift.formats.columns import ReadOptions
+from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.scan.inputs import changes, list_files
 
 SKLEARN = """

@@ -8,7 +8,7 @@ from helpers import SHARED, needs_shared
 
 import pubsift
 from pubsift import PubsiftError, Record
-from pubsift.formats import limits
+from pubsift.formats.streams import limits
 
 PAPERS = [
     Record(pmid="11111", title="Mäder's café", abstract='It said "yes", twice; then no.', label=1),

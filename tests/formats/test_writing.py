@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook
 
 import pubsift
 from pubsift import Record
-from pubsift.formats.values import clean
+from pubsift.formats.cleaning.values import clean
 from pubsift.formats.writing import WRITERS
 
 tricky = (

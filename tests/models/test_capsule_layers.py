@@ -5,10 +5,10 @@ import pytest
 import torch
 from torch import nn
 
-from pubsift.models.attention import SelfAttention
-from pubsift.models.filters import Convolutions, Pooling
-from pubsift.models.layers import BiLSTM, Ragged
-from pubsift.models.routing import route, squash
+from pubsift.models.shared.attention import SelfAttention
+from pubsift.models.shared.filters import Convolutions, Pooling
+from pubsift.models.shared.layers import BiLSTM, Ragged
+from pubsift.models.shared.routing import route, squash
 
 LENGTHS = [3, 0, 11, 1, 8]
 

@@ -7,8 +7,8 @@ import pytest
 from helpers import TELLING, invented
 
 from pubsift.models import MODELS, model_class
-from pubsift.models.base import Examples
-from pubsift.models.settings import changed
+from pubsift.models.shared.base import Examples
+from pubsift.models.shared.settings import changed
 from pubsift.progress import Progress
 from pubsift.text.vectors import read_vectors
 from pubsift.triage.metrics import roc_auc

@@ -7,8 +7,8 @@ from helpers import invented
 from torch import nn
 
 import pubsift
-from pubsift.models.base import Examples
 from pubsift.models.hrnn import HRNN
+from pubsift.models.shared.base import Examples
 from pubsift.progress import Progress
 from pubsift.text.vectors import read_vectors
 

@@ -5,8 +5,8 @@ import numpy as np
 from helpers import invented
 
 from pubsift import Record
-from pubsift.models.base import Examples
 from pubsift.models.linear import Linear, LinearSettings
+from pubsift.models.shared.base import Examples
 from pubsift.progress import Progress
 from pubsift.text.tokens import words
 from pubsift.text.vectors import read_vectors

@@ -11,7 +11,7 @@ from helpers import FILLER, assert_refused, invented, json_lines, run
 
 import pubsift
 from pubsift import PubsiftError, Record
-from pubsift.models.encoder import SMALL, pretrained
+from pubsift.models.shared.encoder import SMALL, pretrained
 
 SMALL_NETWORK = {"hidden": 16, "epochs": 5}
 

@@ -193,9 +193,10 @@ def test_the_best_n_are_filled_up_with_papers_that_the_cascade_stopped(scan, put
 def test_the_first_stage_runs_no_tagger(scan, put, tiny_vectors, monkeypatch):
     options = {"model": "linear", "vectors": tiny_vectors, "settings": {"entities": True}}
     model, tagged = pubsift.train(invented(60, 60), **options), set()
-    real = pubsift.models.ngrams.word_types
+    real = pubsift.models.shared.ngrams.word_types
     monkeypatch.setattr(
-        "pubsift.models.ngrams.word_types", lambda paper: tagged.add(paper.text) or real(paper)
+        "pubsift.models.shared.ngrams.word_types",
+        lambda paper: tagged.add(paper.text) or real(paper),
     )
     put(1, [*invented(20, 200, seed=1), Record(pmid="1")])
     result, _ = scan(model)

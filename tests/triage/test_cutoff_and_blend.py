@@ -3,8 +3,8 @@ import pytest
 from scipy.special import expit
 from scipy.stats import norm
 
-from pubsift.triage.blend import calibrate, choose_members
 from pubsift.triage.cutoff import HeldOut, probabilities, relevant_needed
+from pubsift.triage.training.blend import calibrate, choose_members
 
 
 def only_relevant(logits):

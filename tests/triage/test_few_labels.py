@@ -10,7 +10,7 @@ from helpers import FILLER, TELLING, invented, run
 
 import pubsift
 from pubsift import PubsiftError, Record
-from pubsift.triage.hidden import hidden_share
+from pubsift.triage.training.positive_unlabelled import hidden_share
 
 SMALL = {"hidden": 16, "epochs": 6}
 NEW = {1: ["zorbin"], 0: ["quelline"]}  # words that have no vector

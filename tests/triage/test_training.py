@@ -6,8 +6,8 @@ from helpers import invented
 
 import pubsift
 from pubsift import PubsiftError, Record
-from pubsift.triage.dataset import training_set
-from pubsift.triage.plan import Recipe
+from pubsift.triage.training.dataset import training_set
+from pubsift.triage.training.plan import Recipe
 
 
 def runs(recipe, relevant, irrelevant):

@@ -12,14 +12,14 @@ from typing import Any
 from pubsift.api.model import READY_MADE
 from pubsift.api.project import Project
 from pubsift.errors import UsageError
-from pubsift.projects import shading
-from pubsift.projects.database import storable
-from pubsift.projects.journal import DECISIONS, LABELS, NOBODY, SEARCH, SKIP, UNREAD, Entry
-from pubsift.projects.start import model_name
-from pubsift.projects.status import stopping_for
-from pubsift.projects.team import CONFLICT, agreements, outcomes
 from pubsift.record import Record
 from pubsift.reports.explanation import links_of
+from pubsift.review.consensus import CONFLICT, agreements, outcomes
+from pubsift.review.order import highlights
+from pubsift.review.order.start import model_name
+from pubsift.review.status import stopping_for
+from pubsift.review.store.connection import storable
+from pubsift.review.store.judgements import DECISIONS, LABELS, NOBODY, SEARCH, SKIP, UNREAD, Entry
 from pubsift.triage.ranking import lacks_abstract
 from pubsift.wording import not_among
 
@@ -65,10 +65,10 @@ class Desk:
     def paper(self, number: int) -> Json:
         number, screening = self._store.library.paper_of(number), self._screening
         record, words = self._store.library.paper(number), self._words
-        telling = shading.telling_words(
+        telling = highlights.telling_words(
             record, screening.learnt(self.reviewer), screening.saved_model
         )
-        title, abstract = shading.pieces(record, telling, words["include"], words["exclude"])
+        title, abstract = highlights.pieces(record, telling, words["include"], words["exclude"])
         return _citation(record) | {
             "number": number,
             "shaded": {"title": title, "abstract": abstract},
@@ -175,7 +175,9 @@ class Desk:
 
     def set_words(self, include: str | None, exclude: str | None) -> None:
         given = {"include": include, "exclude": exclude}
-        if lists := {k: shading.word_list(text) for k, text in given.items() if text is not None}:
+        if lists := {
+            k: highlights.word_list(text) for k, text in given.items() if text is not None
+        }:
             self._store.database.set(f"words of {self.reviewer}", self._words | lists)
 
     @property

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 
 from pubsift.errors import InputError, ServiceError, UsageError
-from pubsift.formats.annotations import FIELD
+from pubsift.formats.cleaning.annotations import FIELD
 from pubsift.progress import Progress
 from pubsift.record import Record
 from pubsift.sources import europepmc, pubmed, pubtator, searching

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from pubsift import duplicates
 from pubsift.api.fetching import Fetch, with_annotations
 from pubsift.api.papers import Input, Papers, PathLike, as_path
 from pubsift.errors import InputError, OutputError, UsageError
-from pubsift.formats import duplicates
-from pubsift.formats.containers import STANDARD_STREAM, open_sources
+from pubsift.formats.cleaning.values import parse_pmid
 from pubsift.formats.output import check_writable
-from pubsift.formats.values import parse_pmid
+from pubsift.formats.streams.containers import STANDARD_STREAM, open_sources
 from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
 from pubsift.record import Record

@@ -14,11 +14,11 @@ from pubsift.formats.output import check_writable, replacing
 from pubsift.progress import Listener, Progress
 from pubsift.triage import evaluation, modelfile, ranking
 from pubsift.triage.cutoff import CutOff, check_share, probabilities
-from pubsift.triage.dataset import judged_papers
 from pubsift.triage.metrics import Scores
 from pubsift.triage.model import Triage
 from pubsift.triage.rules import Rule, parse_rules
 from pubsift.triage.summary import describe_model
+from pubsift.triage.training.dataset import judged_papers
 
 DATA = Path(__file__).parents[1] / "data"
 READY_MADE = ("ppi-mutation", "ppi")

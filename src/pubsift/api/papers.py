@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any, Literal, overload
 
 from pubsift.errors import UsageError
-from pubsift.formats.columns import LabelUse, ReadOptions
-from pubsift.formats.containers import Source
-from pubsift.formats.decoding import Text
-from pubsift.formats.fields import RecordMaker
+from pubsift.formats.cleaning.columns import LabelUse, ReadOptions
+from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.reading import read_path
+from pubsift.formats.streams.containers import Source
+from pubsift.formats.streams.decoding import Text
 from pubsift.formats.writing import write_path
 from pubsift.progress import SILENT, Progress
-from pubsift.projects.database import is_project
 from pubsift.record import Record
+from pubsift.review.store.connection import is_project
 from pubsift.wording import count, some
 
 log = logging.getLogger(__name__)
@@ -124,8 +124,8 @@ class Judgements:
 
 
 def _in_project(path: Path) -> Iterator[Record]:
-    from pubsift.projects.exporting import exported
-    from pubsift.projects.store import Store
+    from pubsift.review.exporting import exported
+    from pubsift.review.store import Store
 
     with closing(Store(path)) as store:
         yield from exported(store)

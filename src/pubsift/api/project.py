@@ -13,21 +13,22 @@ from pubsift.api import watching
 from pubsift.api.model import Model, as_model, write_page
 from pubsift.api.papers import Input, Papers, PathLike, as_path
 from pubsift.errors import InputError, UsageError
-from pubsift.formats.containers import STANDARD_STREAM
 from pubsift.formats.output import check_writable
+from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
-from pubsift.projects import importing, start, watches
-from pubsift.projects.colleagues import merge_project
-from pubsift.projects.database import is_project, storable
-from pubsift.projects.exporting import exported
-from pubsift.projects.importing import Added, Batch
-from pubsift.projects.journal import IRRELEVANT, RELEVANT, SEARCH, SKIP, UNREAD, Entry
-from pubsift.projects.screening import Screening
-from pubsift.projects.status import Status, status_of
-from pubsift.projects.store import Store
-from pubsift.projects.team import CONFLICT, STATES
 from pubsift.record import Record
+from pubsift.review import importing
+from pubsift.review.consensus import CONFLICT, STATES
+from pubsift.review.exporting import exported
+from pubsift.review.importing import Added, Batch
+from pubsift.review.merging import merge_project
+from pubsift.review.order import start
+from pubsift.review.order.queue import Screening
+from pubsift.review.status import Status, status_of
+from pubsift.review.store import Store, watches
+from pubsift.review.store.connection import is_project, storable
+from pubsift.review.store.judgements import IRRELEVANT, RELEVANT, SEARCH, SKIP, UNREAD, Entry
 from pubsift.triage.cutoff import check_share
 from pubsift.wording import not_among
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pubsift.api.model import Model, as_model, file_of
 from pubsift.api.papers import Input, PathLike, as_path
 from pubsift.errors import InputError, UsageError
-from pubsift.formats.containers import STANDARD_STREAM
 from pubsift.formats.output import check_writable
+from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
-from pubsift.projects.database import is_project
+from pubsift.review.store.connection import is_project
 from pubsift.scan.inputs import list_files
 from pubsift.scan.run import Plan, Scan
 from pubsift.sources import bulk

@@ -9,10 +9,10 @@ from pubsift.api.papers import Input, Papers, PathLike, as_path
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
 from pubsift.progress import Listener, Progress
-from pubsift.projects.features import Features
-from pubsift.projects.learner import Learner
-from pubsift.projects.simulation import Simulation, replay, starting_pair
-from pubsift.projects.stopping import CONFIDENCE, RECALL
+from pubsift.review.order.features import Features
+from pubsift.review.order.scorers import Learner
+from pubsift.review.order.simulation import Simulation, replay, starting_pair
+from pubsift.review.stopping import CONFIDENCE, RECALL
 from pubsift.triage.cutoff import check_share
 from pubsift.wording import count
 

@@ -14,14 +14,14 @@ from pubsift.progress import Listener, Progress
 from pubsift.text import vectors as word_vectors
 from pubsift.text.new_words import with_new_words
 from pubsift.text.vocabulary import Vocabulary, count_papers_with_word
-from pubsift.triage.dataset import (
+from pubsift.triage.training.dataset import (
     TrainingSet,
     gathered_in_ranked_order,
     judged_papers,
     training_set,
 )
-from pubsift.triage.fit import Help, fit
-from pubsift.triage.plan import Recipe
+from pubsift.triage.training.fit import Help, fit
+from pubsift.triage.training.plan import Recipe
 
 
 def train(

@@ -14,8 +14,8 @@ from pubsift.formats.output import check_writable
 from pubsift.models import MODELS
 from pubsift.progress import Listener, Progress
 from pubsift.reports.tuning import tuning_page
-from pubsift.triage.trainer import Trainer
-from pubsift.triage.tuning import Search, search
+from pubsift.triage.training.trainer import Trainer
+from pubsift.triage.training.tuning import Search, search
 
 
 @dataclass(frozen=True)

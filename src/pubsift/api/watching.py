@@ -12,12 +12,12 @@ from pubsift.api.training import train
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
 from pubsift.progress import Progress
-from pubsift.projects import start, watches
-from pubsift.projects.exporting import exported
-from pubsift.projects.journal import LABELS
-from pubsift.projects.screening import Screening
-from pubsift.projects.store import Store
 from pubsift.reports.review import DigestPart, digest_page
+from pubsift.review.exporting import exported
+from pubsift.review.order import start
+from pubsift.review.order.queue import Screening
+from pubsift.review.store import Store, watches
+from pubsift.review.store.judgements import LABELS
 from pubsift.wording import count
 
 
@@ -109,7 +109,7 @@ def _model(store: Store, progress: Progress) -> tuple[Model | None, str]:
 @contextmanager
 def _quietly() -> Iterator[None]:
     """What training remarks on the labels would be the same in every run, and cron mails it."""
-    log = logging.getLogger("pubsift.triage.dataset")
+    log = logging.getLogger("pubsift.triage.training.dataset")
     level = log.level
     log.setLevel(logging.ERROR)
     try:

@@ -68,7 +68,7 @@ def reading(
 ) -> Callable[[list[Path] | None], "Input"]:
     """Give a function that joins paths to the options on how to read them."""
     from pubsift.api.papers import Input
-    from pubsift.formats.columns import ReadOptions
+    from pubsift.formats.cleaning.columns import ReadOptions
 
     options = ReadOptions(title, abstract, label, encoding)
     return lambda paths: Input(list(paths or []), options)

@@ -46,8 +46,8 @@ def rank(
 ) -> None:
     """Rank papers, and mark each to keep or skip."""
     from pubsift.cli.table import show_ranking
-    from pubsift.formats.containers import STANDARD_STREAM
     from pubsift.formats.output import check_writable
+    from pubsift.formats.streams.containers import STANDARD_STREAM
     from pubsift.formats.writing import format_for
 
     as_table = not output and not format and sys.stdout.isatty()

@@ -14,7 +14,7 @@ from pubsift.record import RankedRecord
 from pubsift.wording import count
 
 if TYPE_CHECKING:
-    from pubsift.projects.status import Counts, Status
+    from pubsift.review.status import Counts, Status
 
 
 def show_ranking(records: Iterable[RankedRecord]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from pubsift.errors import OutputError
-from pubsift.formats.containers import STANDARD_STREAM
+from pubsift.formats.streams.containers import STANDARD_STREAM
 
 
 def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:

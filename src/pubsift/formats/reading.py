@@ -7,25 +7,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from pubsift.errors import InputError
-from pubsift.formats import (
-    bibtex,
-    bioc,
-    delimited,
-    endnote,
-    jsonl,
-    medline,
-    pmids,
-    pubmed_xml,
-    pubtator,
-    ris,
-    wos,
-    xlsx,
-)
-from pubsift.formats.columns import ReadOptions
-from pubsift.formats.containers import Source, open_sources
-from pubsift.formats.decoding import Text
-from pubsift.formats.fields import RecordMaker
-from pubsift.formats.xmlstream import root_name
+from pubsift.formats.cleaning.columns import ReadOptions
+from pubsift.formats.cleaning.fields import RecordMaker
+from pubsift.formats.plain import pmids, pubtator
+from pubsift.formats.streams.containers import Source, open_sources
+from pubsift.formats.streams.decoding import Text
+from pubsift.formats.streams.xmlstream import root_name
+from pubsift.formats.structured import bibtex, bioc, jsonl, pubmed_xml
+from pubsift.formats.tables import delimited, xlsx
+from pubsift.formats.tagged import endnote, medline, ris, wos
 from pubsift.record import Record
 from pubsift.wording import some
 

@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import IO
 
 from pubsift.errors import UsageError
-from pubsift.formats import bibtex, bioc, delimited, jsonl, pmids, ris, xlsx
-from pubsift.formats.containers import STANDARD_STREAM
 from pubsift.formats.output import replacing
+from pubsift.formats.plain import pmids
+from pubsift.formats.streams.containers import STANDARD_STREAM
+from pubsift.formats.structured import bibtex, bioc, jsonl
+from pubsift.formats.tables import delimited, xlsx
+from pubsift.formats.tagged import ris
 from pubsift.record import Record
 
 Writer = Callable[[Iterable[Record], IO[bytes]], None]

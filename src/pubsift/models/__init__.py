@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pubsift.models.base import Model
+    from pubsift.models.shared.base import Model
 
 # Classes are named, not imported, so that PyTorch loads only when a network is used.
 MODELS = {

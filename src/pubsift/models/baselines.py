@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from pubsift.models.convolutional import (
+from pubsift.models.shared.convolutional import (
     AttendedSentences,
     AttendedWords,
     Convolutional,

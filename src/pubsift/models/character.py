@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pubsift.models.base import Evidence
-from pubsift.models.filters import Convolutions, Pooling
-from pubsift.models.inputs import as_bytes
-from pubsift.models.layers import Dropout, Ragged
-from pubsift.models.network import weigh
-from pubsift.models.neural import Neural
-from pubsift.models.settings import Range, Space, setting
-from pubsift.models.training import TrainingSettings
+from pubsift.models.shared.base import Evidence
+from pubsift.models.shared.filters import Convolutions, Pooling
+from pubsift.models.shared.layers import Dropout, Ragged
+from pubsift.models.shared.network import weigh
+from pubsift.models.shared.settings import Range, Space, setting
+from pubsift.models.shared.torch_model import TorchModel
+from pubsift.models.shared.training_loop import TrainingSettings
+from pubsift.models.shared.word_inputs import as_bytes
 from pubsift.text.vocabulary import Document
 
 
@@ -48,7 +48,7 @@ class CharacterStack(nn.Module):
         return logits.squeeze(1)
 
 
-class Character(Neural[CharacterSettings, CharacterStack]):
+class Character(TorchModel[CharacterSettings, CharacterStack]):
     name = "character"
     presets: ClassVar = {"default": CharacterSettings()}
     space: ClassVar[Space] = {

@@ -10,12 +10,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from pubsift.models.base import Arrays, Evidence, Floats
-from pubsift.models.device import choose_device
-from pubsift.models.encoder import DESIGN, SMALL, Encoder, by_length, by_word, pretrained
 from pubsift.models.linear import Linear, LinearSettings
-from pubsift.models.neural import load_state, state_arrays
-from pubsift.models.settings import Range, setting
+from pubsift.models.shared.base import Arrays, Evidence, Floats
+from pubsift.models.shared.device import choose_device
+from pubsift.models.shared.encoder import DESIGN, SMALL, Encoder, by_length, by_word, pretrained
+from pubsift.models.shared.settings import Range, setting
+from pubsift.models.shared.torch_model import load_state, state_arrays
 from pubsift.progress import SILENT, Progress
 from pubsift.text.vocabulary import Document
 

@@ -7,11 +7,11 @@ from typing import ClassVar, Literal, cast
 import torch
 from torch import Tensor, nn
 
-from pubsift.models.base import Evidence
-from pubsift.models.batch import Batch
-from pubsift.models.layers import AttentionPool, BiGRU, BiLSTM, Dropout, Ragged
-from pubsift.models.network import Network, NetworkSettings, weigh
-from pubsift.models.settings import Range, setting
+from pubsift.models.shared.base import Evidence
+from pubsift.models.shared.batch import Batch
+from pubsift.models.shared.layers import AttentionPool, BiGRU, BiLSTM, Dropout, Ragged
+from pubsift.models.shared.network import Network, NetworkSettings, weigh
+from pubsift.models.shared.settings import Range, setting
 from pubsift.text.vocabulary import Document
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pubsift.models.base import Arrays, Evidence, Examples, Floats, Model
-from pubsift.models.ngrams import Words
-from pubsift.models.settings import Range, Space, setting
+from pubsift.models.shared.base import Arrays, Evidence, Examples, Floats, Model
+from pubsift.models.shared.ngrams import Words
+from pubsift.models.shared.settings import Range, Space, setting
 from pubsift.progress import Progress
 from pubsift.text.table import Table
 from pubsift.text.vocabulary import Document
@@ -50,7 +50,9 @@ class Linear(Model[LinearSettings]):
     def fit(
         self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
     ) -> None:
-        from pubsift.models.regression import regression  # scoring can do without its imports
+        from pubsift.models.shared.regression import (
+            regression,  # scoring can do without its imports
+        )
 
         progress(0.0)
         self._forget()

@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pubsift.models.base import Arrays, Evidence, Examples, Floats
-from pubsift.models.device import half_precision, seeded
-from pubsift.models.encoder import (
+from pubsift.models.shared.base import Arrays, Evidence, Examples, Floats
+from pubsift.models.shared.device import half_precision, seeded
+from pubsift.models.shared.encoder import (
     BIOMEDICAL,
     DESIGN,
     SMALL,
@@ -22,9 +22,9 @@ from pubsift.models.encoder import (
     by_word,
     pretrained,
 )
-from pubsift.models.neural import Neural
-from pubsift.models.settings import Range, Space, setting
-from pubsift.models.training import TrainingSettings, draw_batches
+from pubsift.models.shared.settings import Range, Space, setting
+from pubsift.models.shared.torch_model import TorchModel
+from pubsift.models.shared.training_loop import TrainingSettings, draw_batches
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import Document
 
@@ -64,7 +64,7 @@ class Classifier(nn.Module):
         return shares
 
 
-class Transformer(Neural[TransformerSettings, Classifier]):
+class Transformer(TorchModel[TransformerSettings, Classifier]):
     name = "transformer"
     presets: ClassVar = {
         "default": TransformerSettings(),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pubsift.models.base import AttentionMaps
+from pubsift.models.shared.base import AttentionMaps
 from pubsift.text.vocabulary import Document
 
 _LINES = 3  # from each word, to those that it attends to most

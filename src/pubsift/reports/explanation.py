@@ -5,11 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-import numpy as np
-from numpy.typing import NDArray
-
 from pubsift.entities.mentions import Mention, mentions
-from pubsift.models.base import Floats
+from pubsift.models.shared.base import Floats
 from pubsift.progress import Progress
 from pubsift.record import Record
 from pubsift.reports.attention import AttentionView, attention_view
@@ -18,10 +15,7 @@ from pubsift.text.sentences import Span
 from pubsift.text.vocabulary import Document
 from pubsift.triage.model import Triage
 from pubsift.triage.ranking import Ranking, in_chunks, telling_sentence
-
-# The shares of a paper's greatest weight at which each deeper shade starts.
-_SHADES = np.array([0.2, 0.35, 0.55, 0.8])
-
+from pubsift.triage.shading import shades
 
 Piece = tuple[str, int, float]  # text, its shade, and its weight
 
@@ -71,13 +65,6 @@ def explanation_page(
         shown=shown,
         papers=shaded_papers(model, shown, attention, progress),
     )
-
-
-def shades(weights: Floats) -> NDArray[np.int64]:
-    """Give each weight a shade from -4 (lowers the score most) through 0 (none) to 4."""
-    depth = np.searchsorted(_SHADES, np.abs(weights) / (np.abs(weights).max(initial=0) or 1.0))
-    signed: NDArray[np.int64] = np.where(weights < 0, -depth, depth)
-    return signed
 
 
 def shaded_papers(

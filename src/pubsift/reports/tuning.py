@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pubsift.reports import plots
 from pubsift.reports.pages import render
-from pubsift.triage.tuning import Search
+from pubsift.triage.training.tuning import Search
 
 
 def tuning_page(search: Search, model: str) -> Iterator[str]:

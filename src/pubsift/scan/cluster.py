@@ -9,8 +9,8 @@ from importlib.metadata import version
 from uuid import uuid4
 
 from pubsift.errors import PubsiftError, ServiceError
-from pubsift.scan.sifting import Task
-from pubsift.scan.workers import GO_ON, Parcel, Report, Run
+from pubsift.scan.score_file import Task
+from pubsift.scan.workers import GO_ON, Report, Run, SerializedModel
 
 try:
     from distributed import Client, KilledWorker, WorkerPlugin, get_worker
@@ -26,8 +26,8 @@ CONNECTING = 10  # seconds
 class _Delivery(WorkerPlugin):
     """The scheduler gives a plugin once to each worker, also to those that join later."""
 
-    def __init__(self, parcel: Parcel) -> None:
-        self.parcel, self.version = parcel, version("pubsift")
+    def __init__(self, serialized: SerializedModel) -> None:
+        self.serialized, self.version = serialized, version("pubsift")
 
 
 def _do(task: Task, name: str) -> Report:
@@ -40,11 +40,11 @@ def _do(task: Task, name: str) -> Report:
             f"{task.part.path.parent}: a worker can't see this folder. Give --work one that all "
             "machines share."
         )
-    return delivery.parcel.do(task)
+    return delivery.serialized.do(task)
 
 
 @contextmanager
-def cluster(parcel: Parcel, address: str) -> Iterator[Run]:
+def cluster(serialized: SerializedModel, address: str) -> Iterator[Run]:
     try:
         resolve_address(address)  # a client that fails on this takes long to end, and noisily
         client = Client(address, timeout=CONNECTING, set_as_default=False)
@@ -76,7 +76,7 @@ def cluster(parcel: Parcel, address: str) -> Iterator[Run]:
     try:
         with client:
             try:
-                client.register_plugin(_Delivery(parcel), name)
+                client.register_plugin(_Delivery(serialized), name)
                 if not client.nthreads():
                     log.warning("%s has no workers yet, so the scan waits for some.", address)
                 yield run

@@ -7,11 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pubsift.errors import InputError
-from pubsift.formats import checksums, pubmed_xml
-from pubsift.formats.columns import ReadOptions
-from pubsift.formats.containers import STANDARD_STREAM, Source, files_in, stream_sources, unreadable
-from pubsift.formats.pubmed_xml import Deletion, Entry
+from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.formats.reading import NotPapers, read_with
+from pubsift.formats.streams import checksums
+from pubsift.formats.streams.containers import (
+    STANDARD_STREAM,
+    Source,
+    files_in,
+    stream_sources,
+    unreadable,
+)
+from pubsift.formats.structured import pubmed_xml
+from pubsift.formats.structured.pubmed_xml import Deletion, Entry
 from pubsift.record import Record
 from pubsift.sources.bulk import NAME
 

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from pubsift.errors import InputError, OutputError
-from pubsift.formats.columns import ReadOptions
+from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.progress import Progress
 from pubsift.record import RankedRecord
-from pubsift.scan import choosing, parts, workers
+from pubsift.scan import parts, top_n, workers
 from pubsift.scan.inputs import InputFile
 from pubsift.scan.parts import Part, Rows
-from pubsift.scan.sifting import Task
+from pubsift.scan.score_file import Task
 from pubsift.triage import modelfile
 from pubsift.triage.cutoff import CutOff, probabilities
 from pubsift.triage.model import Triage
@@ -54,9 +54,9 @@ class Scan:
 
     def __init__(self, plan: Plan, files: Sequence[InputFile], folder: Path, progress: Progress):
         self._plan, self._folder, self._progress = plan, folder.absolute(), progress
-        self._parcel = workers.Parcel(modelfile.to_bytes(plan.model))
+        self._serialized = workers.SerializedModel(modelfile.to_bytes(plan.model))
         settings = (parts.VERSION, version("pubsift"), plan.cut, bool(plan.top), plan.exact)
-        recipe = hashlib.sha256(self._parcel.content + repr((settings, plan.options)).encode())
+        recipe = hashlib.sha256(self._serialized.content + repr((settings, plan.options)).encode())
         # A part holds the text of ten times its share of the best. For more, a file is read again.
         quota = plan.top and min(plan.top, 10 * plan.top // len(files) + 20)
         self._tasks = [
@@ -73,7 +73,7 @@ class Scan:
         self._going: dict[Part, Task] = {}
         self._bytes = self._bytes_done = self._warnings = 0
         self._parts: list[Part] = []
-        self.rows = np.zeros(0, choosing.CANDIDATE)
+        self.rows = np.zeros(0, top_n.CANDIDATE)
         self.faults: list[str] = []
         self.reused = 0
 
@@ -137,13 +137,13 @@ class Scan:
         if plan.scheduler:
             from pubsift.scan.cluster import cluster
 
-            return cluster(self._parcel, plan.scheduler)
+            return cluster(self._serialized, plan.scheduler)
         from loky import cpu_count
 
         is_large = sum(task.file.size for task in waiting) > _WORTH_WORKERS
         number = min(len(waiting), plan.workers or (cpu_count() if is_large else 1))
         if number > 1:
-            return workers.local(self._parcel, number)
+            return workers.local(self._serialized, number)
         return workers.alone(plan.model, self._show)
 
     def _do(self, run: workers.Run, tasks: Sequence[Task]) -> dict[Part, str]:
@@ -174,11 +174,11 @@ class Scan:
 
     def _choose(self, run: workers.Run) -> Rows:
         if not (top := self._plan.top):
-            return choosing.best(self._parts, None)
-        rows = choosing.best(self._parts, 2 * top)
+            return top_n.best(self._parts, None)
+        rows = top_n.best(self._parts, 2 * top)
         # Where few records pass the cascade, the best of the others get their chance too.
         spare = 2 * top - len(rows)
-        others = choosing.best(self._parts, spare, choosing.held_back) if spare else rows[:0]
+        others = top_n.best(self._parts, spare, top_n.held_back) if spare else rows[:0]
         rows = np.concatenate([rows[:top], others])
         lacking, again = rows[rows["size"] == 0], {}
         for file in np.unique(lacking["file"]).tolist():
@@ -190,6 +190,6 @@ class Scan:
             raise InputError(fault)
         found = [rows[rows["size"] > 0]]
         for file, task in again.items():
-            found.append(choosing.candidates_in(task.part, file, len(self._parts)))
+            found.append(top_n.candidates_in(task.part, file, len(self._parts)))
             self._parts.append(task.part)
-        return choosing.in_order(np.concatenate(found))[:top]
+        return top_n.in_order(np.concatenate(found))[:top]

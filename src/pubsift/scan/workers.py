@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from pubsift.errors import InputError, PubsiftError
 from pubsift.progress import hearing_warnings
-from pubsift.scan.sifting import Task, sift
+from pubsift.scan.score_file import Task, sift
 from pubsift.triage import modelfile
 from pubsift.triage.model import Triage
 
@@ -34,7 +34,7 @@ Run = Callable[[Sequence[Task]], Iterator[tuple[Task, Report] | None]]
 
 
 @dataclass
-class Parcel:
+class SerializedModel:
     """A model on its way to a worker, which unpacks it once."""
 
     content: bytes
@@ -89,13 +89,13 @@ def alone(model: Triage, tick: Callable[[], None]) -> Iterator[Run]:
 
 
 @contextmanager
-def local(parcel: Parcel, workers: int) -> Iterator[Run]:
+def local(serialized: SerializedModel, workers: int) -> Iterator[Run]:
     """loky, unlike multiprocessing, needs no guard in the caller's script."""
     from loky import ProcessPoolExecutor
 
     one_core = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
     pool = ProcessPoolExecutor(
-        workers, initializer=_start, initargs=(parcel, os.getpid()), env=one_core
+        workers, initializer=_start, initargs=(serialized, os.getpid()), env=one_core
     )
 
     def run(tasks: Sequence[Task]) -> Iterator[tuple[Task, Report] | None]:
@@ -116,12 +116,12 @@ def local(parcel: Parcel, workers: int) -> Iterator[Run]:
         pool.shutdown(kill_workers=True)
 
 
-_parcel: Parcel  # in a local worker
+_serialized: SerializedModel  # in a local worker
 
 
-def _start(parcel: Parcel, parent: int) -> None:
-    global _parcel
-    _parcel = parcel
+def _start(serialized: SerializedModel, parent: int) -> None:
+    global _serialized
+    _serialized = serialized
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it, and ends the workers
     gc.set_threshold(50_000, 20, 50)
 
@@ -135,4 +135,4 @@ def _start(parcel: Parcel, parent: int) -> None:
 
 
 def _do(task: Task) -> Report:
-    return _parcel.do(task)
+    return _serialized.do(task)

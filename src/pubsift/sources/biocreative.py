@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from pubsift.errors import InputError
-from pubsift.formats.columns import ReadOptions
-from pubsift.formats.containers import Source, stream_sources
-from pubsift.formats.decoding import Text
+from pubsift.formats.cleaning.columns import ReadOptions
+from pubsift.formats.cleaning.values import clean, parse_label
 from pubsift.formats.reading import read_source
-from pubsift.formats.values import clean, parse_label
+from pubsift.formats.streams.containers import Source, stream_sources
+from pubsift.formats.streams.decoding import Text
 from pubsift.record import Record
 from pubsift.sources.service import Service
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pubsift.errors import OutputError
-from pubsift.formats import checksums
 from pubsift.formats.output import replacing
+from pubsift.formats.streams import checksums
 from pubsift.progress import Progress
 from pubsift.sources.service import BadReply, Refused, Service
 from pubsift.wording import count

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from pubsift.errors import ServiceError
-from pubsift.formats.columns import ReadOptions
-from pubsift.formats.fields import RecordMaker
-from pubsift.formats.values import clean, strip_markup
+from pubsift.formats.cleaning.columns import ReadOptions
+from pubsift.formats.cleaning.fields import RecordMaker
+from pubsift.formats.cleaning.values import clean, strip_markup
 from pubsift.progress import Progress
 from pubsift.record import Record
 from pubsift.sources.cache import DAY, Cache

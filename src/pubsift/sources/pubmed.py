@@ -11,10 +11,10 @@ from dataclasses import asdict, dataclass
 from lxml import etree
 
 from pubsift.errors import InputError
-from pubsift.formats.columns import ReadOptions
-from pubsift.formats.containers import stream_sources
+from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.formats.reading import read_source
-from pubsift.formats.xmlstream import Element, root_name
+from pubsift.formats.streams.containers import stream_sources
+from pubsift.formats.streams.xmlstream import Element, root_name
 from pubsift.progress import Progress
 from pubsift.record import Record
 from pubsift.sources.cache import DAY, Cache

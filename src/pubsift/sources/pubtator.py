@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from pubsift.formats.pubtator import MARK
+from pubsift.formats.plain.pubtator import MARK
 from pubsift.sources.cache import DAY, Cache
 from pubsift.sources.service import BadReply, Refused, Service
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pubsift.formats.annotations import annotations_of
+from pubsift.formats.cleaning.annotations import annotations_of
 from pubsift.record import Record
 from pubsift.text.lookup import UNKNOWN, Lookup
 from pubsift.text.sentences import Span, sentence_spans

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
-from pubsift.models.base import Arrays, Floats
+from pubsift.models.shared.base import Arrays, Floats
 from pubsift.text.vocabulary import Document, Vocabulary
 from pubsift.wording import percent
 

@@ -12,11 +12,11 @@ from pubsift.progress import Progress
 from pubsift.record import Record
 from pubsift.triage import metrics
 from pubsift.triage.cutoff import CutOff, probabilities
+from pubsift.triage.keep_decisions import Verdicts
 from pubsift.triage.metrics import Labels, Scores
 from pubsift.triage.model import Triage
 from pubsift.triage.ranking import score_all, unsure
 from pubsift.triage.rules import Rule, absent_fields, match
-from pubsift.triage.verdicts import Verdicts
 from pubsift.wording import count, percent, some
 
 log = logging.getLogger(__name__)

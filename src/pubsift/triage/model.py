@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pubsift.models.base import AttentionMaps, Evidence, Floats, Model
+from pubsift.models.shared.base import AttentionMaps, Evidence, Floats, Model
 from pubsift.record import Record
 from pubsift.text.vocabulary import Document, Vocabulary
 from pubsift.triage.cutoff import HeldOut
 from pubsift.triage.drift import SAMPLE, Profile
-from pubsift.triage.identity import fingerprints
+from pubsift.triage.fingerprints import fingerprints
 
 
 @dataclass(frozen=True)

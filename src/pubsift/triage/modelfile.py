@@ -13,7 +13,7 @@ from safetensors.numpy import load_file, save
 
 from pubsift.errors import ModelError
 from pubsift.models import MODELS, model_class
-from pubsift.models.base import Arrays
+from pubsift.models.shared.base import Arrays
 from pubsift.text import TEXT_VERSION
 from pubsift.text.vectors import DEFAULT_VECTORS
 from pubsift.text.vocabulary import Vocabulary

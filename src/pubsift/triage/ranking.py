@@ -9,17 +9,17 @@ from typing import overload
 
 import numpy as np
 
-from pubsift.formats.values import names_other_language
-from pubsift.models.base import Evidence, Floats, Mask
+from pubsift.formats.cleaning.values import names_other_language
+from pubsift.models.shared.base import Evidence, Floats, Mask
 from pubsift.progress import Progress
 from pubsift.record import VERDICT_FIELDS, RankedRecord, Record
 from pubsift.text.language import is_other_language
 from pubsift.text.vocabulary import Document
 from pubsift.triage.cutoff import CutOff, probabilities
+from pubsift.triage.keep_decisions import Verdicts
 from pubsift.triage.model import Triage
 from pubsift.triage.rules import Rule, absent_fields, match
 from pubsift.triage.summary import describe_cut, describe_prevalence
-from pubsift.triage.verdicts import Verdicts
 from pubsift.wording import count, percent
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pubsift.entities.mentions import KINDS, mentions
 from pubsift.errors import InputError
-from pubsift.formats.values import clean
+from pubsift.formats.cleaning.values import clean
 from pubsift.record import Record
 from pubsift.text.vocabulary import Document, Vocabulary
 from pubsift.wording import not_among, percent

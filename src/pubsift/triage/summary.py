@@ -2,8 +2,8 @@
 
 from pubsift.triage import metrics
 from pubsift.triage.cutoff import CONFIDENCE, CutOff, relevant_needed
-from pubsift.triage.hidden import hidden_share
 from pubsift.triage.model import Member, Triage
+from pubsift.triage.training.positive_unlabelled import hidden_share
 from pubsift.wording import count, percent
 
 _USUAL_RECALL = 0.95

@@ -16,10 +16,10 @@ from starlette.requests import ClientDisconnect
 from pubsift.api.papers import Input
 from pubsift.api.project import Project
 from pubsift.errors import InputError, OutputError, PubsiftError
-from pubsift.formats.columns import ReadOptions
+from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.formats.writing import format_for
 from pubsift.progress import hearing_warnings
-from pubsift.projects.database import storable
+from pubsift.review.store.connection import storable
 
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 

@@ -13,7 +13,7 @@ from pubsift.api.desk import Desk
 from pubsift.api.model import READY_MADE
 from pubsift.api.project import Project
 from pubsift.errors import OutputError, ProjectError, PubsiftError, UsageError
-from pubsift.projects.database import storable
+from pubsift.review.store.connection import storable
 from pubsift.web import files
 from pubsift.wording import not_among
 

@@ -1,0 +1,1 @@
+"""What all formats share: the names of fields, and their values made into records."""

@@ -1,0 +1,90 @@
+"""What RIS and BibTeX have no field for, carried as keywords and notes.
+
+Zotero and EndNote show both and keep both, so a record comes back from them whole.
+"""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from pubsift.formats.cleaning.values import split_list
+from pubsift.record import VERDICT_FIELDS, RankedRecord, Record
+
+_MESH, _TYPE = "MeSH: ", "Publication type: "
+_FLAGS = {
+    "pubsift: judged relevant": ("label", 1),
+    "pubsift: judged irrelevant": ("label", 0),
+    "pubsift: retracted": ("retracted", True),
+}
+_FIELDS = "pubsift fields: "
+_OLD_VERDICT = re.compile(r"pubsift: (?:keep|skip|unsure|rank \d+, score .*)")
+
+
+def keywords_of(record: Record) -> list[str]:
+    keywords = [*record.keywords, *(_MESH + term for term in record.mesh)]
+    keywords += [_TYPE + kind for kind in record.publication_types]
+    keywords += [flag for flag, (name, value) in _FLAGS.items() if getattr(record, name) == value]
+    if isinstance(record, RankedRecord):
+        keywords.append(f"pubsift: {_decision(record)}")
+        keywords += ["pubsift: unsure"] if record.unsure else []
+    return keywords
+
+
+def verdict_line(record: Record) -> str:
+    if not isinstance(record, RankedRecord):
+        return ""
+    doubt = f", unsure ({record.unsure})" if record.unsure else ""
+    return f"pubsift: rank {record.rank}, score {record.score:.4f}, {_decision(record)}{doubt}"
+
+
+def notes_of(record: Record, leftover: dict[str, Any]) -> list[str]:
+    """Give a note for people with the verdict, and one with the fields that had no other place."""
+    notes = []
+    if isinstance(record, RankedRecord):
+        notes.append(f"{verdict_line(record)}. Why: {record.why}")
+        verdict = {name: getattr(record, name) for name in VERDICT_FIELDS}
+        leftover = {f"{n}_2" if n in verdict else n: value for n, value in leftover.items()}
+        leftover |= verdict | {"score": float(f"{record.score:.7g}")}
+    if record.sources:
+        leftover = leftover | {"sources": record.sources}
+    if leftover:
+        text = json.dumps(leftover, ensure_ascii=False, default=str)
+        # Readers fold white space, and some end a line at Unicode's separators.
+        notes.append(_FIELDS + re.sub(r"[^\S ]|(?<= ) ", lambda m: f"\\u{ord(m[0]):04x}", text))
+    return notes
+
+
+def unpack(known: dict[str, Any], extra: dict[str, Any]) -> None:
+    """Move what `keywords_of` and `notes_of` wrote back to its fields."""
+    keywords = []
+    for keyword in split_list(known.get("keywords")):
+        if keyword.startswith(_MESH):
+            known.setdefault("mesh", []).append(keyword.removeprefix(_MESH))
+        elif keyword.startswith(_TYPE):
+            known.setdefault("publication_types", []).append(keyword.removeprefix(_TYPE))
+        elif keyword in _FLAGS:
+            name, value = _FLAGS[keyword]
+            known[name] = value
+        elif not _OLD_VERDICT.fullmatch(keyword):
+            keywords.append(keyword)
+    known["keywords"] = keywords
+
+    notes, given = [], extra.pop("notes", [])
+    for note in [given] if isinstance(given, str) else given:
+        before, mark, packed = note.partition(_FIELDS)
+        if mark:
+            with suppress(ValueError, TypeError, RecursionError):
+                fields, end = json.JSONDecoder().raw_decode(packed)
+                extra |= dict(fields)
+                note = before + packed[end:]
+        if note := _OLD_VERDICT.sub("", note).strip():
+            notes.append(note)
+    if "sources" in extra:
+        known["sources"] = extra.pop("sources")
+    if notes:
+        extra["notes"] = notes[0] if len(notes) == 1 else notes
+
+
+def _decision(record: RankedRecord) -> str:
+    return "keep" if record.keep else "skip"

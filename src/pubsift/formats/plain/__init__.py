@@ -1,0 +1,1 @@
+"""Formats of plain lines: lists of identifiers, and PubTator's text."""

@@ -1,0 +1,91 @@
+"""Streams the record elements of an XML file. No entity is expanded and nothing is fetched."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import TypeAlias
+
+from lxml import etree
+
+from pubsift.errors import InputError
+from pubsift.formats.streams.decoding import Text
+
+Element: TypeAlias = etree._Element
+
+_ROOT = re.compile(r"<([A-Za-z_][\w.:-]*)")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
+
+
+def qualified_root(head: str) -> str:
+    found = _ROOT.search(_COMMENT.sub("", head))
+    return found[1] if found else ""
+
+
+def root_name(head: str) -> str:
+    return qualified_root(head).rpartition(":")[2]
+
+
+def elements(text: Text, tags: Collection[str]) -> Iterator[Element]:
+    """Give each element with one of these names. It is emptied once the next is asked for."""
+    if (place := text.head.find("<!ENTITY")) >= 0:
+        raise entities_refused(text, text.head.count("\n", 0, place) + 1)
+    parser = etree.XMLPullParser(
+        events=("end",),
+        tag=[f"{{*}}{tag}" for tag in tags],
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    checked = False
+    try:
+        for number, block in enumerate(text.blocks()):
+            # The text is already decoded, so what the declaration says of it no longer holds.
+            parser.feed((block if number else DECLARATION.sub(r"\1", block)).encode())
+            for _, element in parser.read_events():
+                if not checked:
+                    checked, dtd = True, element.getroottree().docinfo.internalDTD
+                    if dtd is not None and dtd.entities():
+                        raise entities_refused(text, None)
+                if element.tag.startswith("{"):
+                    _drop_namespaces(element)
+                yield element
+                _forget(element)
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r",? line \d+, column \d+.*", "", error.msg, flags=re.DOTALL).strip()
+        if re.search(r"depth|limit|huge|too long", cause, re.IGNORECASE):
+            problem = (
+                "the XML is past a limit: 256 levels of nesting, or 10 MB of text in one place."
+            )
+            raise text.fault(error.lineno, f"{problem} Export the file again.") from None
+        raise broken(text.name, error.lineno, cause) from None
+
+
+def text_of(element: Element | None) -> str:
+    """Give all the text in an element, that within inline markup too."""
+    if element is None:
+        return ""
+    return "".join(element.itertext()) if len(element) else element.text or ""
+
+
+def broken(name: str, line: int, cause: str) -> InputError:
+    return InputError(f"{name}:{line}: broken XML: {cause}. Mend that line, or get the file again.")
+
+
+def entities_refused(text: Text, line: int | None) -> InputError:
+    problem = "the XML declares entities, which pubsift never expands. Remove the DOCTYPE."
+    return text.fault(line, problem)
+
+
+def _drop_namespaces(element: Element) -> None:
+    for inner in element.iter(etree.Element):
+        inner.tag = inner.tag.rpartition("}")[2]
+
+
+def _forget(element: Element) -> None:
+    element.clear()
+    for finished in (element, *element.iterancestors()):
+        while (parent := finished.getparent()) is not None and finished.getprevious() is not None:
+            del parent[0]

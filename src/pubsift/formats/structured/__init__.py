@@ -1,0 +1,1 @@
+"""Nested formats: XML, JSON and BibTeX."""

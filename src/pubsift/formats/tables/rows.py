@@ -1,0 +1,89 @@
+"""Rows of cells as records, and records as rows: what CSV and spreadsheets have in common."""
+
+import itertools
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from tempfile import TemporaryFile
+from typing import Any
+
+from pubsift.errors import InputError
+from pubsift.formats.cleaning.columns import ReadOptions, plain
+from pubsift.formats.cleaning.fields import RecordMaker, named_values
+from pubsift.formats.cleaning.values import as_text, clean, is_blank
+from pubsift.formats.tagged import wos
+from pubsift.formats.tagged.lines import Tags
+from pubsift.record import Record
+
+Row = tuple[int | str, Sequence[Any]]  # its place in the file, and its cells
+
+_NAMING = ("id", "pmid", "doi", "title", "abstract", "label", "authors")
+HEADER_REACH = 50  # rows, above which no title or export details are expected to run
+
+
+def find_header(rows: Iterable[Sequence[Any]], options: ReadOptions) -> tuple[int, int]:
+    """Give the position of the row that looks most like column names, and how much it does."""
+    top = itertools.islice(rows, HEADER_REACH)
+    merits = [options.header_merit([clean(cell) for cell in row[:500]]) for row in top]
+    best = max(merits, default=0)
+    return (merits.index(best) if best else 0), best
+
+
+def read_rows(header: Sequence[Any], rows: Iterable[Row], maker: RecordMaker) -> Iterator[Record]:
+    names = _column_names(header)
+    found = maker.options.match(names)
+    maker.check_columns(names)
+    is_web_of_science = {"PT", "TI", "SO"} <= set(names)
+    naming = [found[field] for field in _NAMING if field in found]
+    headings = [plain(clean(cell)) for cell in header]
+
+    for line, cells in rows:
+        filled = [cell for cell in cells if cell is not None and str(cell).strip()]
+        if not filled:
+            continue
+        if any(clean(cell) for cell in cells[len(names) :]):
+            raise InputError(
+                f"{maker.name}:{line}: this row has {len(cells)} cells under {len(names)} column "
+                "names. Put quotes round text that holds the separator, or name every column."
+            )
+        values = dict(itertools.zip_longest(names, cells[: len(names)]))
+        if len(str(filled[0])) < 60 and plain(str(filled[0])) in (*headings[:2], "total"):
+            if [plain(clean(cell)) for cell in cells[: len(headings)]] == headings:
+                continue  # the header again, as where two exports were joined
+            if plain(str(filled[0])) == "total" and not values.get(found.get("abstract", "")):
+                maker.doubt("total", line, "left out a row of totals.")
+                continue
+        if is_web_of_science:  # whose "ID" and "IS" mean something else than other tables' do
+            yield wos.record(
+                Tags({tag: [clean(cell)] for tag, cell in values.items()}), line, maker
+            )
+        elif not all(is_blank(clean(values[name])) for name in naming):
+            yield maker.from_named(values, line)
+        else:
+            maker.doubt("nameless", line, "left out a row with no title, abstract or identifier.")
+
+
+def _column_names(header: Sequence[Any]) -> list[str]:
+    names: dict[str, None] = {}
+    for place, cell in enumerate(header, start=1):
+        name = clean(cell) or f"column {place}"
+        names[f"{name} ({place})" if name in names else name] = None
+    return list(names)
+
+
+@contextmanager
+def as_rows(records: Iterable[Record]) -> Iterator[tuple[list[str], Iterator[list[Any]]]]:
+    """Give the column names and the rows. Any record may add a column, so they wait on disk."""
+    names: dict[str, None] = {}
+    with TemporaryFile("w+", encoding="utf-8") as spool:
+        for record in records:
+            values = named_values(record)
+            names |= dict.fromkeys(values)
+            print(json.dumps(values, default=str), file=spool)
+        spool.seek(0)
+        columns = list(names or named_values(Record()))
+        yield columns, ([_cell(row.get(n)) for n in columns] for row in map(json.loads, spool))
+
+
+def _cell(value: Any) -> Any:
+    return as_text(value) if isinstance(value, list | dict) else value

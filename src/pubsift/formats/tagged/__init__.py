@@ -1,0 +1,1 @@
+"""Formats with a tag at the start of each line."""

@@ -1,0 +1,59 @@
+"""MEDLINE's tagged text, which PubMed saves as .txt and .nbib."""
+
+import re
+from collections.abc import Iterator
+
+from pubsift.formats.cleaning.fields import RecordMaker
+from pubsift.formats.streams.decoding import Text
+from pubsift.formats.tagged.lines import Tags
+from pubsift.record import Record
+
+MARK = re.compile(r"^[^\S\n]{0,3}(?:PMID ?[-–—][^\S\n]*\d|PMC - PMC)", re.MULTILINE | re.IGNORECASE)
+
+_LINE = re.compile(r" {0,3}([A-Z]{2,4}) {0,3}[-–—](?:\s+|$)(.*)", re.DOTALL)
+_NAMES = {"IS": "issn", "AD": "address", "PB": "publisher", "OAB": "other_abstracts"}
+
+
+def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
+    tags, start, after_gap = Tags(), 0, True
+    for number, line in enumerate(text.lines(), start=1):
+        if found := _LINE.match(line) or (
+            line[4:5] == "-" and _LINE.match(line[:4].upper() + line[4:])
+        ):
+            tag = found[1]
+            # PubMed Central starts a record with PMC, which in PubMed's stands in the middle.
+            opens = tag in tags if tag == "PMID" else tag == "PMC" and after_gap and tag in tags
+            if opens:
+                yield _record(tags, start, maker)
+                tags = Tags()
+            start = start if tags else number
+            tags.add(tag, found[2])
+        elif tags and not (after_gap and not line.startswith(" ")):
+            tags.continue_with(line)
+        after_gap = not line.strip()
+    if tags:
+        yield _record(tags, start, maker)
+
+
+def _record(tags: Tags, line: int, maker: RecordMaker) -> Record:
+    dois = [value.removesuffix("[doi]") for value in tags.peek("AID", "LID") if "[doi]" in value]
+    full_names, short_names = tags.take("FAU"), tags.take("AU")
+    known = {
+        "pmid": tags.first("PMID"),
+        "doi": dois[0] if dois else None,
+        "title": tags.first("TI", "BTI", "TT"),
+        "abstract": tags.take("AB"),
+        "authors": (full_names or short_names) + tags.take("CN"),
+        "journal": tags.first("JT", "TA", "BTI"),
+        "year": "".join(tags.peek("DP")[:1]),
+        "volume": tags.first("VI"),
+        "issue": tags.first("IP"),
+        "pages": tags.first("PG"),
+        "pmcid": tags.first("PMC"),
+        "keywords": tags.take("OT"),
+        "mesh": tags.take("MH"),
+        "publication_types": tags.take("PT"),
+        "language": "; ".join(tags.take("LA")),
+        "retracted": "RIN" in tags,
+    }
+    return maker.make(known, tags.rest("medline_", _NAMES), line)

@@ -1,0 +1,1 @@
+"""What the architectures share: their interface, layers, features and training loop."""

@@ -1,0 +1,1 @@
+"""The order in which a review's papers are read."""

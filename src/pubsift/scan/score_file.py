@@ -1,0 +1,178 @@
+"""A worker's task: score one file, and write its part."""
+
+import heapq
+import itertools
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import IO
+
+import numpy as np
+
+from pubsift.formats.cleaning.annotations import annotations_of
+from pubsift.formats.cleaning.columns import ReadOptions
+from pubsift.formats.cleaning.values import prose
+from pubsift.formats.output import replacing
+from pubsift.formats.structured.pubmed_xml import Deletion, Entry
+from pubsift.record import Record
+from pubsift.scan.inputs import Change, InputFile, changes
+from pubsift.scan.parts import CHANGE, DELETED, SCORED, Part, Rows, Stored, Tally
+from pubsift.text.vocabulary import Document
+from pubsift.triage.cascade import Cascade
+from pubsift.triage.cutoff import CutOff
+from pubsift.triage.keep_decisions import tie_breaker
+from pubsift.triage.model import Triage
+from pubsift.triage.ranking import unsure, why_of
+
+_BATCH, _SCORED_AT_ONCE = 512, 128
+_HEARTBEAT = 2.0  # seconds
+
+
+@dataclass(frozen=True)
+class Task:
+    file: InputFile
+    part: Part
+    cut: CutOff
+    exact: bool
+    options: ReadOptions
+    # For the best N: how many records' text to store, whatever their score. Else all that are kept.
+    quota: int | None = None
+    only: frozenset[int] | None = None  # the positions to score and store, in a second reading
+
+
+@dataclass(frozen=True, order=True)
+class _Paper:
+    logit: float
+    position: int
+    paper: Entry | Record = field(compare=False)
+    document: Document = field(compare=False)
+
+
+def sift(model: Triage, task: Task) -> None:
+    last_beat = time.monotonic()
+
+    def reached(size: int) -> None:
+        nonlocal last_beat
+        if time.monotonic() > last_beat + _HEARTBEAT:
+            last_beat = time.monotonic()
+            with suppress(OSError):
+                task.part.heartbeat.write_text(str(size))
+
+    with replacing(task.part.path) as out:
+        sieve, waiting = _Sieve(model, task, out), changes(task.file, task.options, reached)
+        while batch := list(itertools.islice(waiting, _BATCH)):
+            sieve.take(batch)
+        sieve.finish()
+    task.part.heartbeat.unlink(missing_ok=True)
+
+
+class _Sieve:
+    """Its batches depend on the file alone, so any worker gives the very same scores."""
+
+    def __init__(self, model: Triage, task: Task, out: IO[bytes]) -> None:
+        self._model, self._task, self._out = model, task, out
+        self._cascade = None if task.exact else Cascade.of(model, task.cut)
+        self._changes: list[Rows] = [np.zeros(0, CHANGE)]
+        self._scored: list[Rows] = [np.zeros(0, SCORED)]
+        self._places: list[tuple[int, int, int]] = []  # position, offset and size of each stored
+        self._waiting: list[_Paper] = []
+        self._best: list[_Paper] = []
+        self._read = self._passed = self._without_text = 0
+
+    def take(self, batch: Sequence[Change]) -> None:
+        rows = np.array([(*_identity(change), np.nan) for change in batch], CHANGE)
+        only = self._task.only
+        wanted = {
+            position: change
+            for position, change in enumerate(batch, start=self._read)
+            if not isinstance(change, Deletion) and (only is None or position in only)
+        }
+        documents = self._model.vocabulary.encode(
+            list(map(_texts, wanted.values())),
+            [annotations_of(p) if isinstance(p, Record) else () for p in wanted.values()],
+        )
+        papers = [
+            _Paper(np.nan, position, paper, document)
+            for (position, paper), document in zip(wanted.items(), documents, strict=True)
+            if document.title or document.abstract
+        ]
+        self._without_text += len(wanted) - len(papers)
+        if self._cascade and only is None:
+            first = self._cascade.stage.score([paper.document for paper in papers])
+            rows["first"][[paper.position - self._read for paper in papers]] = first
+            papers = list(itertools.compress(papers, first >= self._cascade.threshold))
+        self._changes.append(rows)
+        self._read += len(batch)
+        self._waiting += papers
+        if len(self._waiting) >= _SCORED_AT_ONCE:
+            self._score()
+
+    def finish(self) -> None:
+        self._score()
+        for start in range(0, len(self._best), _SCORED_AT_ONCE):
+            self._store(self._best[start : start + _SCORED_AT_ONCE])
+        scored = np.concatenate(self._scored)
+        positions, offsets, sizes = np.array(self._places, np.int64).reshape(-1, 3).T
+        rows = np.searchsorted(scored["position"], positions)
+        scored["offset"][rows], scored["size"][rows] = offsets, sizes
+        tally = Tally(self._passed, self._without_text)
+        Part.finish(self._out, np.concatenate(self._changes), scored, tally)
+
+    def _score(self) -> None:
+        task, waiting, self._waiting = self._task, self._waiting, []
+        logits = self._model.logits([paper.document for paper in waiting]).tolist()
+        takes_all = task.quota is not None or task.only is not None
+        papers = [
+            _Paper(logit, paper.position, paper.paper, paper.document)
+            for paper, logit in zip(waiting, logits, strict=True)
+            if takes_all or logit >= task.cut.logit
+        ]
+        self._passed += len(waiting)
+        rows = [(p.position, p.logit, tie_breaker(_id(p.paper)), 0, 0) for p in papers]
+        self._scored.append(np.array(rows, SCORED))
+        if task.quota is None:
+            self._store(papers)
+            return
+        for paper in papers:
+            if len(self._best) < task.quota or paper > self._best[0]:
+                # As a record, since an entry holds on to the XML of all its neighbours.
+                whole = _Paper(paper.logit, paper.position, _record(paper.paper), paper.document)
+                full = len(self._best) == task.quota
+                (heapq.heapreplace if full else heapq.heappush)(self._best, whole)
+
+    def _store(self, papers: Sequence[_Paper]) -> None:
+        """Unless it is to be exact, the first stage says why: a network's reasons cost fourfold."""
+        documents = [paper.document for paper in papers]
+        evidence = (self._cascade.stage if self._cascade else self._model).weigh_sentences(
+            documents
+        )
+        for paper, weights in zip(papers, evidence, strict=True):
+            record = _record(paper.paper)
+            packed = Stored(record, unsure(record), why_of(paper.document, weights)).packed()
+            self._places.append((paper.position, self._out.tell(), len(packed)))
+            self._out.write(packed)
+
+
+def _texts(paper: Entry | Record) -> tuple[str, str]:
+    if isinstance(paper, Record):
+        return paper.title, paper.abstract
+    return prose(paper.title), prose(paper.abstract)
+
+
+def _record(paper: Entry | Record) -> Record:
+    return paper if isinstance(paper, Record) else paper.record()
+
+
+def _id(paper: Entry | Record) -> str:
+    return paper.id if isinstance(paper, Record) else paper.pmid
+
+
+def _identity(change: Change) -> tuple[int, int]:
+    """Give the PMID, or 0 for none, and the version."""
+    pmid = change.pmid or ""
+    number = int(pmid) if pmid.isdecimal() and len(pmid) < 10 else 0
+    if isinstance(change, Deletion):
+        return number, DELETED
+    text = str(change.extra.get("pmid_version")) if isinstance(change, Record) else change.version
+    return number, int(text) if text.isdecimal() and len(text) < 5 else 1

@@ -1,0 +1,1 @@
+"""From judged papers to a finished model: read, plan, fit, blend, calibrate."""

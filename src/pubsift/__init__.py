@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pubsift.api.classifier import Classifier
-    from pubsift.api.gathering import convert, fetch
+    from pubsift.api.convert import convert
+    from pubsift.api.fetch import fetch
     from pubsift.api.model import evaluate, load
     from pubsift.api.papers import read, write
     from pubsift.api.project import Project
@@ -41,9 +42,9 @@ _HOMES = {
     "Project": "api.project",
     "PubsiftError": "errors",
     "Record": "record",
-    "convert": "api.gathering",
+    "convert": "api.convert",
     "evaluate": "api.model",
-    "fetch": "api.gathering",
+    "fetch": "api.fetch",
     "load": "api.model",
     "mirror": "api.scanning",
     "read": "api.papers",

@@ -78,7 +78,7 @@ def fetch(
     format: shared.Format = None,
 ) -> None:
     """Fetch papers from PubMed or Europe PMC."""
-    from pubsift.api.gathering import fetch_to_file
+    from pubsift.api.fetch import fetch_to_file
 
     with working() as progress:
         written = fetch_to_file(
@@ -113,10 +113,10 @@ def corpus(
     ] = None,
 ) -> None:
     """Turn a BioCreative corpus into train and test files."""
-    from pubsift.api import gathering
+    from pubsift.api.fetch import corpus as write_corpus
 
     with working():
-        written = gathering.corpus(name, output, source)
+        written = write_corpus(name, output, source)
     for path, records in written.items():
         relevant = sum(record.label == 1 for record in records)
         note(f"Wrote {path}: {count(len(records), 'paper')}, {relevant:,} relevant, as published.")

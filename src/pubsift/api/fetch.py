@@ -1,13 +1,12 @@
-"""Makes files of papers: from other files, from a service, or from a public corpus."""
+"""Makes files of papers from a service or from a public corpus."""
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
-from pubsift import duplicates
-from pubsift.api.fetching import Fetch, with_annotations
-from pubsift.api.papers import Input, Papers, PathLike, as_path
+from pubsift.api.convert import Written, annotated, beside
+from pubsift.api.fetching import Fetch
+from pubsift.api.papers import Input, PathLike, as_path
 from pubsift.errors import InputError, OutputError, UsageError
 from pubsift.formats.cleaning.values import parse_pmid
 from pubsift.formats.output import check_writable
@@ -19,53 +18,6 @@ from pubsift.sources import biocreative
 from pubsift.wording import count
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Written:
-    """How many papers were written, and what the file beside them holds, if there is one."""
-
-    papers: int
-    merged: int = 0
-    doubtful: int = 0
-    missing: int = 0
-    report: Path | None = None
-
-
-def convert(
-    papers: Papers,
-    path: PathLike,
-    *,
-    dedupe: bool = False,
-    report: PathLike | None = None,
-    format: str | None = None,
-    fetch: bool = True,
-    pubtator: bool = False,
-    progress: Listener | None = None,
-) -> Written:
-    """Write papers in another format. With `dedupe`, merge duplicates and write a report."""
-    papers, path = Input.of(papers), as_path(path)
-    format = format_for(path, format or ("jsonl" if path == STANDARD_STREAM else None))
-    if report is not None and not dedupe:
-        raise UsageError("--report lists the merged duplicates, so it needs --dedupe.")
-    report = as_path(report) if report else _beside(path, "duplicates.csv") if dedupe else None
-    if report == path:
-        raise UsageError(f"{path}: the report and the output need different names.")
-    for output in filter(None, [path, report]):
-        check_writable(output, papers.paths)
-    fetch = fetch and (dedupe or format != "pmids")
-    if not dedupe:
-        stream = papers.records("checked", Progress(progress), fetch)
-        return Written(write_path(_annotated(stream, pubtator, progress), path, format))
-
-    files: list[str] = []
-    records = list(papers.records("checked", Progress(progress), fetch, files))
-    result = duplicates.merge_duplicates(records, files)
-    write_path(_annotated(result.records, pubtator, progress), path, format)
-    if report:
-        duplicates.write_report(result.findings, report)
-    merged, doubtful = len(records) - len(result.records), result.doubtful
-    return Written(len(result.records), merged, doubtful, report=report)
 
 
 def fetch(
@@ -85,7 +37,7 @@ def fetch(
     except ValueError as cause:
         raise UsageError(f"One of the PMIDs can't be read: {cause}.") from None
     job = Fetch(query, wanted, source, limit, refresh, Progress(progress))
-    return list(_annotated(job, pubtator, progress))
+    return list(annotated(job, pubtator, progress))
 
 
 def fetch_to_file(
@@ -118,8 +70,8 @@ def fetch_to_file(
         record.label = labels.get(record.pmid or "")
         return record
 
-    written = write_path(_annotated(map(labelled, job), pubtator, progress), path, format)
-    report = _beside(path, "missing.txt")
+    written = write_path(annotated(map(labelled, job), pubtator, progress), path, format)
+    report = beside(path, "missing.txt")
     if report and (job.missing or report.exists()):  # an old list would now be wrong
         write_path((Record(pmid=pmid) for pmid in job.missing), report)
     return Written(written, missing=len(job.missing), report=report if job.missing else None)
@@ -157,15 +109,3 @@ def corpus(name: str, folder: PathLike, source: PathLike | None = None) -> dict[
                 count(bare, "paper"),
             )
     return written
-
-
-def _annotated(
-    records: Iterable[Record], wanted: bool, progress: Listener | None
-) -> Iterable[Record]:
-    return with_annotations(records, Progress(progress)) if wanted else records
-
-
-def _beside(path: Path, ending: str) -> Path | None:
-    if path == STANDARD_STREAM or (path.exists() and not path.is_file()):
-        return None
-    return path.with_name(f"{Path(path.name.removesuffix('.gz')).stem}.{ending}")

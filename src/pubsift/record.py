@@ -64,7 +64,7 @@ class Record:
 
 @dataclass(kw_only=True)
 class RankedRecord(Record):
-    """A paper with a model's verdict. `unsure` is empty, or says why the score is doubtful."""
+    """A paper with a model's verdict. `unsure` is empty, or says why the score may mislead."""
 
     rank: int
     score: float

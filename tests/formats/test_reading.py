@@ -131,7 +131,7 @@ def test_columns_can_be_named(read):
             read(content, label_column="verdict")
 
 
-def test_a_doubtful_value_is_kept_and_reported(read, caplog):
+def test_a_senseless_value_is_kept_and_reported(read, caplog):
     papers = read("pmid,title,label\n1.23E+07,A,set one\n#REF!,B,set two\n")
     assert [(paper.pmid, paper.label) for paper in papers] == [(None, None)] * 2
     assert papers[0].extra == {"pmid_text": "1.23E+07", "label_text": "set one"}

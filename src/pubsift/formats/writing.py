@@ -10,7 +10,7 @@ from typing import IO
 
 from pubsift.errors import UsageError
 from pubsift.formats.output import replacing
-from pubsift.formats.plain import pmids
+from pubsift.formats.plain import identifiers
 from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.formats.structured import bibtex, bioc, jsonl
 from pubsift.formats.tables import delimited, xlsx
@@ -40,7 +40,7 @@ WRITERS: dict[str, Writer] = {
     "jsonl": _text(jsonl.write),
     "json": _text(bioc.write_json),
     "xml": _text(bioc.write_xml),
-    "pmids": _text(pmids.write),
+    "pmids": _text(identifiers.write),
 }
 _OTHER_NAMES = {"bibtex": "bib", "ndjson": "jsonl", "txt": "pmids", "pmid": "pmids", "bioc": "xml"}
 _FOR_EXCEL = ("csv", "tsv")  # without a byte order mark, it takes them for Windows-1252

@@ -37,23 +37,23 @@ _RETRACTED = re.compile(r"(?:retracted(?: article| publication)?\s*(?::|$))", re
 
 
 class RecordMaker:
-    """Makes the records of one file, and counts what was doubtful in it."""
+    """Makes the records of one file, and gathers the warnings about it."""
 
     def __init__(self, name: str, options: ReadOptions) -> None:
         self.name = name
         self.options, self._columns = options, options.columns
         self._matches: dict[tuple[str, ...], dict[str, str]] = {}
         self._names_seen: dict[str, None] = {}
-        self._doubts: Counter[str] = Counter()
-        self._first_doubts: dict[str, str] = {}
+        self._warnings: Counter[str] = Counter()
+        self._first_warnings: dict[str, str] = {}
         self._has_labels = False
         self._label_fault: InputError | None = None
         self._label_of_file = screening_tools.label_in_file_name(name)
 
-    def doubt(self, kind: str, line: int | str, message: str) -> None:
-        """Note a doubt. `finish` reports the first of each kind, and how many there were."""
-        self._doubts[kind] += 1
-        self._first_doubts.setdefault(kind, f"{self.name}:{line}: {message}")
+    def warn(self, kind: str, line: int | str, message: str) -> None:
+        """Note a warning. `finish` reports the first of each kind, and how many there were."""
+        self._warnings[kind] += 1
+        self._first_warnings.setdefault(kind, f"{self.name}:{line}: {message}")
 
     def check_columns(self, names: list[str]) -> None:
         """Refuse a column that the user named and the file lacks, unless it goes unused."""
@@ -69,8 +69,8 @@ class RecordMaker:
     def finish(self) -> None:
         if self._names_seen:
             self.check_columns(list(self._names_seen))
-        for kind, message in self._first_doubts.items():
-            more = self._doubts[kind] - 1
+        for kind, message in self._first_warnings.items():
+            more = self._warnings[kind] - 1
             log.warning("%s%s", message, f" ({more:,} more like it.)" if more else "")
 
     def from_named(self, values: Mapping[str, Any], line: int | str) -> Record:
@@ -107,7 +107,7 @@ class RecordMaker:
             if value and result is None:
                 extra[f"{field}_text"] = value
                 name = field.upper() if field in ("pmid", "doi") else field
-                self.doubt(field, line, f"{value[:40]!r} is not used as a {name}{cause}.")
+                self.warn(field, line, f"{value[:40]!r} is not used as a {name}{cause}.")
             return result
 
         pages, pmcid = text("pages"), text("pmcid")
@@ -142,7 +142,7 @@ class RecordMaker:
             extra=extra,
         )
         if not record.has_text and not record.pmid:
-            self.doubt("empty", line, "this record has no title, no abstract and no PMID.")
+            self.warn("empty", line, "this record has no title, no abstract and no PMID.")
         return record
 
     def _match(self, names: tuple[str, ...]) -> dict[str, str]:
@@ -154,11 +154,11 @@ class RecordMaker:
                 self._names_seen |= dict.fromkeys(names)
             rivals = [n for n in names if plain(n) in ALIASES["label"] and n != found.get("label")]
             if rivals and found.get("label", "label") != "label" and not self.options.label_column:
-                self._first_doubts["columns"] = (
+                self._first_warnings["columns"] = (
                     f"{self.name}: the labels are those of {found['label']!r}, not of "
                     f"{rivals[0]!r}; --label-column chooses."
                 )
-                self._doubts["columns"] = 1
+                self._warnings["columns"] = 1
         return self._matches[names]
 
     def _text(self, value: Any, field: str, line: int | str) -> str:
@@ -177,7 +177,7 @@ class RecordMaker:
         except ValueError:
             extra["label_text"] = text = clean(value)
             cause = f"{text[:40]!r} is not a label"
-            self.doubt("label", line, f"{cause}, so the paper counts as not judged.")
+            self.warn("label", line, f"{cause}, so the paper counts as not judged.")
             self._label_fault = self._label_fault or InputError(
                 f"{self.name}:{line}: {cause}. Use 1, yes, include or relevant; 0, no, exclude or "
                 "irrelevant; or leave it empty if undecided. --label-column names another column."
@@ -191,12 +191,10 @@ class RecordMaker:
     def _label_from_tools(self, extra: dict[str, Any], line: int | str) -> int | None:
         votes = screening_tools.votes_in(extra)
         if len(votes) > 1:
-            self.doubt("votes", line, "its screeners disagree, so the paper counts as not judged.")
+            self.warn("votes", line, "its screeners disagree, so the paper counts as not judged.")
         if not votes and self._label_of_file is not None:
             kind = "relevant" if self._label_of_file else "irrelevant"
-            self.doubt(
-                "file", line, f"taken as {kind}, from the name that Covidence gave the file."
-            )
+            self.warn("file", line, f"taken as {kind}, from the name that Covidence gave the file.")
             return self._label_of_file
         return votes.pop() if len(votes) == 1 else None
 

@@ -34,8 +34,8 @@ def keywords_of(record: Record) -> list[str]:
 def verdict_line(record: Record) -> str:
     if not isinstance(record, RankedRecord):
         return ""
-    doubt = f", unsure ({record.unsure})" if record.unsure else ""
-    return f"pubsift: rank {record.rank}, score {record.score:.4f}, {_decision(record)}{doubt}"
+    unsure = f", unsure ({record.unsure})" if record.unsure else ""
+    return f"pubsift: rank {record.rank}, score {record.score:.4f}, {_decision(record)}{unsure}"
 
 
 def notes_of(record: Record, leftover: dict[str, Any]) -> list[str]:

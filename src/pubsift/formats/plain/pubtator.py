@@ -32,6 +32,6 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
         elif known and line.strip() and not annotations and "\t" not in line:
             known[field].append(line)  # a wrapped line
         elif line.strip():
-            maker.doubt("stray", number, "left out a line that belongs to no record.")
+            maker.warn("stray", number, "left out a line that belongs to no record.")
     if known:
         yield maker.make(known, {FIELD: annotations}, start)

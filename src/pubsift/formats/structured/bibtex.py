@@ -9,7 +9,7 @@ from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.cleaning.values import clean, find_year, split_list
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.structured import latex
-from pubsift.formats.tagged.lines import find_pmid
+from pubsift.formats.tagged.tags import find_pmid
 from pubsift.record import Record
 
 MARK = re.compile(r"^[^\S\n]{0,16}@[A-Za-z]{3,20}[^\S\n]{0,4}[{(]", re.MULTILINE)

@@ -105,7 +105,7 @@ def _record(
     values |= {str(key): value for key, value in infons.items()}
     is_answer = {"confidence", "relevant"} <= infons.keys() and "label" not in infons
     if is_answer and maker.options.labels != "unused":
-        maker.doubt("predictions", line, "this label has a confidence, so it may be a prediction.")
+        maker.warn("predictions", line, "this label has a confidence, so it may be a prediction.")
     title, abstract = _title_and_abstract(passages)
     return maker.from_named(values | {"id": name, "title": title, "abstract": abstract}, line)
 

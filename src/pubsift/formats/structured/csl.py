@@ -5,7 +5,7 @@ from typing import Any
 from pubsift.formats.cleaning import reference_managers
 from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.cleaning.values import clean, find_year, strip_markup
-from pubsift.formats.tagged.lines import find_pmid
+from pubsift.formats.tagged.tags import find_pmid
 from pubsift.record import Record
 
 _FIELDS = {

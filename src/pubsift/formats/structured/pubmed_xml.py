@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.cleaning.values import clean
 from pubsift.formats.streams.decoding import Text
-from pubsift.formats.streams.xmlsets import (
+from pubsift.formats.streams.xml_nodes import (
     Node,
     Place,
     children,
@@ -17,7 +17,7 @@ from pubsift.formats.streams.xmlsets import (
     text_at,
     texts_at,
 )
-from pubsift.formats.tagged.lines import one_or_many
+from pubsift.formats.tagged.tags import one_or_many
 from pubsift.record import Record
 from pubsift.wording import count
 
@@ -50,7 +50,7 @@ class Deletion(NamedTuple):
 
 
 @dataclass
-class Entry:
+class Article:
     """A record with only its raw text read, which is all that a scan needs of most."""
 
     pmid: str
@@ -125,7 +125,7 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
         )
 
 
-def changes(text: Text, maker: RecordMaker) -> Iterator[Entry | Deletion]:
+def changes(text: Text, maker: RecordMaker) -> Iterator[Article | Deletion]:
     is_old = "<MedlineCitationSet" in text.head[:2000]
     tags = ["MedlineCitation"] if is_old else ["PubmedArticle", "PubmedBookArticle"]
     for node, place in entries(text, [*tags, *_DELETIONS]):
@@ -140,7 +140,7 @@ def changes(text: Text, maker: RecordMaker) -> Iterator[Entry | Deletion]:
                 _abstract(article.child("Abstract")),
             )
             nodes = node, citation, article
-            yield Entry(_TEXT(pmid).strip(), _VERSION(pmid), title, abstract, nodes, place, maker)
+            yield Article(_TEXT(pmid).strip(), _VERSION(pmid), title, abstract, nodes, place, maker)
         except UnicodeError:
             raise no_character(text.name, place.line) from None
 
@@ -169,3 +169,6 @@ def _heading(heading: Node) -> str:
     """Give a descriptor and its qualifiers as MEDLINE writes them, with a star on a major topic."""
     names = [heading.child("DescriptorName"), *children(heading, "QualifierName")]
     return "/".join([("*" if _MAJOR(name) == "Y" else "") + name.child_value() for name in names])
+
+
+Entry = Article

@@ -72,7 +72,7 @@ class _Rows:
             cells = self._quoted_row(entry) if '"' in line else line.split(self.separator)
             if len(cells) < self.width and line.strip(f" \t{self.separator}"):
                 cause = f"this row has only {len(cells)} of {self.width} cells"
-                self.maker.doubt("short", number, f"{cause}; the last are taken to be empty.")
+                self.maker.warn("short", number, f"{cause}; the last are taken to be empty.")
             yield number, [_unguarded(cell.strip()) for cell in cells]
 
     def _next_line(self) -> tuple[int, str] | None:

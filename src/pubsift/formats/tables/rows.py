@@ -12,7 +12,7 @@ from pubsift.formats.cleaning.columns import ReadOptions, plain
 from pubsift.formats.cleaning.fields import RecordMaker, named_values
 from pubsift.formats.cleaning.values import as_text, clean, is_blank
 from pubsift.formats.tagged import wos
-from pubsift.formats.tagged.lines import Tags
+from pubsift.formats.tagged.tags import Tags
 from pubsift.record import Record
 
 Row = tuple[int | str, Sequence[Any]]  # its place in the file, and its cells
@@ -51,7 +51,7 @@ def read_rows(header: Sequence[Any], rows: Iterable[Row], maker: RecordMaker) ->
             if [plain(clean(cell)) for cell in cells[: len(headings)]] == headings:
                 continue  # the header again, as where two exports were joined
             if plain(str(filled[0])) == "total" and not values.get(found.get("abstract", "")):
-                maker.doubt("total", line, "left out a row of totals.")
+                maker.warn("total", line, "left out a row of totals.")
                 continue
         if is_web_of_science:  # whose "ID" and "IS" mean something else than other tables' do
             yield wos.record(
@@ -60,7 +60,7 @@ def read_rows(header: Sequence[Any], rows: Iterable[Row], maker: RecordMaker) ->
         elif not all(is_blank(clean(values[name])) for name in naming):
             yield maker.from_named(values, line)
         else:
-            maker.doubt("nameless", line, "left out a row with no title, abstract or identifier.")
+            maker.warn("nameless", line, "left out a row with no title, abstract or identifier.")
 
 
 def _column_names(header: Sequence[Any]) -> list[str]:

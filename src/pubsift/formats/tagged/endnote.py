@@ -8,7 +8,7 @@ from pubsift.formats.cleaning import reference_managers
 from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.streams.xmlstream import Element, elements, text_of
-from pubsift.formats.tagged.lines import Tags, find_pmid
+from pubsift.formats.tagged.tags import Tags, find_pmid
 from pubsift.record import Record
 
 ROOTS = ("xml", "records")

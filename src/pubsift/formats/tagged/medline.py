@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.streams.decoding import Text
-from pubsift.formats.tagged.lines import Tags
+from pubsift.formats.tagged.tags import Tags
 from pubsift.record import Record
 
 MARK = re.compile(r"^[^\S\n]{0,3}(?:PMID ?[-–—][^\S\n]*\d|PMC - PMC)", re.MULTILINE | re.IGNORECASE)

@@ -8,7 +8,7 @@ from pubsift.formats.cleaning import reference_managers
 from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.cleaning.values import clean, doi_in_links, find_year
 from pubsift.formats.streams.decoding import Text
-from pubsift.formats.tagged.lines import Tags, find_pmid
+from pubsift.formats.tagged.tags import Tags, find_pmid
 from pubsift.record import Record
 
 MARK = re.compile(
@@ -49,7 +49,7 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
         elif tags:
             tags.continue_with(line)
     if tags:
-        maker.doubt("end", start, "the last record has no ER line, so the file may be cut short.")
+        maker.warn("end", start, "the last record has no ER line, so the file may be cut short.")
         yield _record(tags, start, maker)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.streams.decoding import Text
-from pubsift.formats.tagged.lines import Tags
+from pubsift.formats.tagged.tags import Tags
 from pubsift.record import Record
 
 MARK = re.compile(r"^(?:FN .{0,60}(?:Web of|ISI|Thomson|Clarivate)|PT [A-Z] *$)", re.MULTILINE)
@@ -28,7 +28,7 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
         elif tags:
             tags.continue_with(line)
     if tags:
-        maker.doubt("end", start, "the last record has no ER line, so the file may be cut short.")
+        maker.warn("end", start, "the last record has no ER line, so the file may be cut short.")
         yield record(tags, start, maker)
 
 

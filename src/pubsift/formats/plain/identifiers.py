@@ -39,7 +39,7 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
             if started or passed > _HEADING_LINES or not re.search(r"[^\W\d]{2}", line):
                 problem = f"{line.strip()[:40]!r} is not a PMID: {cause}. Correct or remove it."
                 raise text.fault(number, problem) from None
-            maker.doubt("heading", number, f"took {line.strip()[:40]!r} for a heading.")
+            maker.warn("heading", number, f"took {line.strip()[:40]!r} for a heading.")
             continue
         for pmid, label in entries:
             started = True

@@ -148,6 +148,34 @@ def test_an_output_among_the_inputs_is_not_scanned_and_replaces_none(papers, fol
     assert mine.read_bytes() == before
 
 
+@pytest.mark.parametrize("work", ["empty", "used", "pubmed", "pubmed/mine.csv.scan"])
+def test_no_work_folder_makes_an_input_pass_for_an_output(papers, folder, model, tmp_path, work):
+    pubsift.scan_files(model, folder, folder / "out.csv", work=tmp_path / "used")
+    (tmp_path / work).mkdir(exist_ok=True)
+    pubsift.write(papers, mine := folder / "mine.csv")
+    before = mine.read_bytes()
+    with pytest.raises(pubsift.PubsiftError, match=r"mine\.csv: this is also an input"):
+        pubsift.scan_files(model, folder, mine, work=tmp_path / work)
+    assert mine.read_bytes() == before
+
+
+def test_an_output_among_the_inputs_is_replaced_until_it_is_edited(papers, folder, model):
+    out = folder / "out.csv"
+    for top in (5, 6, 7):
+        assert pubsift.scan_files(model, folder, out, top=top, work=folder).records == 300
+    out.write_bytes(edited := out.read_bytes().replace(b"Cells", b"Judged", 1) + b"\n")
+    with pytest.raises(pubsift.PubsiftError, match="also an input"):
+        pubsift.scan_files(model, folder, out, work=folder)
+    assert out.read_bytes() == edited
+
+
+@pytest.mark.parametrize("name", ["a.txt", "z.txt"])
+def test_a_bare_pmid_replaces_no_record(scan, papers, folder, name):
+    rows = scan(top=300)[1]
+    (folder / name).write_text("\n".join(paper.pmid for paper in papers))
+    assert scan(top=300)[1] == rows
+
+
 def test_progress_goes_from_nothing_to_all(scan, papers):
     shares = []
     scan(progress=lambda _, share: shares.append(share))

@@ -8,7 +8,7 @@ from pubsift import duplicates
 from pubsift.api.fetching import with_annotations
 from pubsift.api.papers import Input, Papers, PathLike, as_path
 from pubsift.errors import UsageError
-from pubsift.formats.output import check_writable
+from pubsift.formats.output import WrittenElsewhere, check_writable
 from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
@@ -43,10 +43,9 @@ def convert(
     if report is not None and not dedupe:
         raise UsageError("--report lists the merged duplicates, so it needs --dedupe.")
     report = as_path(report) if report else beside(path, "duplicates.csv") if dedupe else None
-    if report == path:
-        raise UsageError(f"{path}: the report and the output need different names.")
-    for output in filter(None, [path, report]):
-        check_writable(output, papers.paths)
+    if report == STANDARD_STREAM:
+        raise UsageError("The report needs a file's name, such as duplicates.csv.")
+    check_writable(path, papers.paths, also=[report])
     fetch = fetch and (dedupe or format != "pmids")
     if not dedupe:
         stream = papers.records("checked", Progress(progress), fetch)
@@ -55,7 +54,12 @@ def convert(
     files: list[str] = []
     records = list(papers.records("checked", Progress(progress), fetch, files))
     result = duplicates.merge_duplicates(records, files)
-    write_path(annotated(result.records, pubtator, progress), path, format)
+    try:
+        write_path(annotated(result.records, pubtator, progress), path, format)
+    except WrittenElsewhere:
+        if report:
+            duplicates.write_report(result.findings, report)
+        raise
     if report:
         duplicates.write_report(result.findings, report)
     merged, doubtful = len(records) - len(result.records), result.doubtful

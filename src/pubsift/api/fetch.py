@@ -54,7 +54,8 @@ def fetch_to_file(
 ) -> Written:
     """Stream what is fetched to a file, and list beside it the PMIDs that did not come back."""
     format = format_for(path, format or ("jsonl" if path == STANDARD_STREAM else None))
-    check_writable(path, listed.paths)
+    report = beside(path, "missing.txt")
+    check_writable(path, listed.paths, also=[report])
     records = list(listed.records("checked", fetch=False))
     labels = {record.pmid: record.label for record in records if record.pmid}
     if records and not labels:
@@ -71,7 +72,6 @@ def fetch_to_file(
         return record
 
     written = write_path(annotated(map(labelled, job), pubtator, progress), path, format)
-    report = beside(path, "missing.txt")
     if report and (job.missing or report.exists()):  # an old list would now be wrong
         write_path((Record(pmid=pmid) for pmid in job.missing), report)
     return Written(written, missing=len(job.missing), report=report if job.missing else None)
@@ -98,7 +98,7 @@ def corpus(name: str, folder: PathLike, source: PathLike | None = None) -> dict[
         ) from None
     written = {folder / f"{split}.jsonl": records for split, records in splits.items()}
     for path in written:
-        check_writable(path)
+        check_writable(path, [as_path(source)] if source and as_path(source).is_file() else [])
     for path, records in written.items():
         write_path(records, path)
         if bare := sum(record.is_bare_pmid for record in records):

@@ -7,10 +7,11 @@ from pubsift.api.model import Model, as_model, file_of
 from pubsift.api.papers import Input, PathLike, as_path
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
+from pubsift.formats.project_file import is_project
 from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
-from pubsift.review.store.connection import is_project
+from pubsift.scan import parts
 from pubsift.scan.inputs import list_files
 from pubsift.scan.run import Plan, Scan
 from pubsift.sources import bulk
@@ -65,10 +66,13 @@ def scan_files(
     format = format_for(output, format or ("jsonl" if output == STANDARD_STREAM else None))
     check_writable(output, [*(path for path in given.paths if not path.is_dir()), *file_of(model)])
     folder = output.with_name(f"{output.name}.scan") if work is None else as_path(work)
-    # An earlier scan's output may be replaced. Any other file in an input folder is an input.
-    is_ours = folder.is_dir() or not output.exists()
-    files = list_files(given.paths, [folder, *[output] * is_ours])
+    files = list_files(given.paths, folder)
+    # In an input folder, only what an earlier scan wrote may be replaced. The rest are inputs.
+    if parts.has_written(folder, output):
+        files = [file for file in files if file.path.resolve() != output.resolve()]
     check_writable(output, [file.path for file in files])
+    if folder.resolve() == output.resolve():
+        raise UsageError(f"{output}: the output and the work folder need different names.")
     if project := next(filter(is_project, given.paths), None):
         raise InputError(f"{project}: this is a project. Use rank on it, or scan an export.")
     if not files:
@@ -89,6 +93,8 @@ def scan_files(
         causes = "\n".join(job.faults) or f"{given.name}: it holds no papers. Check the path."
         raise InputError(causes)
     written = write_path(job.ranked(prevalence), output, format)
+    if any(output.resolve().is_relative_to(path.resolve()) for path in given.paths):
+        parts.note_written(folder, output)
     job.tidy(keep=not clean or bool(job.faults))
 
     read, kept = max(totals.records, 1), int((job.rows["logit"] >= cut.logit).sum())

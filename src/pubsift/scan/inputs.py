@@ -20,6 +20,7 @@ from pubsift.formats.streams.containers import (
 from pubsift.formats.structured import pubmed_xml
 from pubsift.formats.structured.pubmed_xml import Deletion, Entry
 from pubsift.record import Record
+from pubsift.scan import parts
 from pubsift.sources.bulk import NAME
 
 log = logging.getLogger(__name__)
@@ -39,13 +40,13 @@ class InputFile:
     is_optional: bool
 
 
-def list_files(paths: Sequence[Path], ours: Sequence[Path]) -> list[InputFile]:
+def list_files(paths: Sequence[Path], work: Path) -> list[InputFile]:
     """Keep the order given, except that PubMed's files go in the order of their numbers.
 
-    `ours` are the output and the work folder, which may lie among the inputs.
+    The `work` folder may lie among the inputs. What scans have put there is left out.
     """
     found: dict[Path, InputFile] = {}
-    left_out = [path.resolve() for path in ours]
+    work = work.resolve()
     for given in paths:
         try:
             if given == STANDARD_STREAM or (
@@ -54,7 +55,8 @@ def list_files(paths: Sequence[Path], ours: Sequence[Path]) -> list[InputFile]:
                 raise InputError(f"{given}: a scan can't resume a pipe. Give files, or use rank.")
             for path in files_in(given) if given.is_dir() else [given]:
                 whole = path.resolve()
-                if path.suffix != ".md5" and not any(map(whole.is_relative_to, left_out)):
+                is_work = whole.parent == work and parts.is_work(whole.name)
+                if path.suffix != ".md5" and not is_work:
                     optional = path != given and path.suffix.lower() not in _OF_PAPERS
                     size, stamp = path.stat().st_size, _stamp(path) + _stamp(checksums.beside(path))
                     found[whole] = InputFile(str(path), path.absolute(), size, stamp, optional)

@@ -3,12 +3,13 @@
 A part is one file, whole or absent: compressed records, two tables, and where those begin.
 """
 
+import hashlib
 import json
 import re
 import struct
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import IO, Any
@@ -19,10 +20,11 @@ from numpy.typing import NDArray
 from pubsift.errors import OutputError
 from pubsift.record import Record
 
-VERSION = 1
-DELETED = -1  # as a version
+VERSION = 2
+NO_TEXT = 0  # as a version, below any that has a text
+EVERY_VERSION = -1  # of a deletion that names none
 # A row for each record or deletion. `first` is the first stage's log-odds.
-CHANGE = np.dtype([("pmid", "<u4"), ("version", "<i2"), ("first", "<f4")])
+CHANGE = np.dtype([("pmid", "<u4"), ("version", "<i2"), ("deletes", "?"), ("first", "<f4")])
 # A row for each record that the model scored and may give. `size` is 0 if its text was not stored.
 SCORED = np.dtype(
     [("position", "<u4"), ("logit", "<f8"), ("tie", "<u8"), ("offset", "<u8"), ("size", "<u4")]
@@ -30,7 +32,7 @@ SCORED = np.dtype(
 Rows = NDArray[Any]
 
 _END = struct.Struct("<5Q")
-_OURS = re.compile(r"\.?([0-9a-f]{32})[\w.-]*\.(?:found|at|part)")
+_OURS = re.compile(r"\.?([0-9a-f]{32})[\w.-]*\.(?:found|at|part|wrote)")
 
 
 @dataclass(frozen=True)
@@ -98,9 +100,37 @@ class Part:
             ) from None
 
 
+def is_work(name: str) -> bool:
+    return bool(_OURS.fullmatch(name))
+
+
+def note_written(folder: Path, output: Path) -> None:
+    with suppress(OSError):
+        _receipt(folder, output).touch()
+
+
+def has_written(folder: Path, output: Path) -> bool:
+    """Is this file just as a scan that worked in this folder left it?"""
+    try:
+        if any(folder.glob("*.wrote")):
+            return output.is_file() and _receipt(folder, output).exists()
+        # Older versions left no receipt. A work folder that bears the output's name will do.
+        return folder == Path(f"{output}.scan") and any(folder.glob("*.found"))
+    except OSError:
+        return False
+
+
+def _receipt(folder: Path, output: Path) -> Path:
+    """An empty file, named after the output's content."""
+    with output.open("rb") as file:
+        return folder / f"{hashlib.file_digest(file, 'sha256').hexdigest()[:32]}.wrote"
+
+
 def tidy(folder: Path, current: Collection[Part]) -> int:
     """Delete what scans have left but the `current` parts, and count the finished parts in it."""
     kept, outdated = {part.path.name for part in current}, 0
+    if current:
+        kept |= {receipt.name for receipt in folder.glob("*.wrote")}
     for path in folder.iterdir():
         if (found := _OURS.fullmatch(path.name)) and path.name not in kept:
             outdated += path.name == f"{found[1]}.found"

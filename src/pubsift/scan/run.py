@@ -108,7 +108,7 @@ class Scan:
         sums = np.zeros(4, np.int64)
         for task in self._tasks:
             changes, _, tally = task.part.tables()
-            deletions = (changes["version"] == parts.DELETED).sum()
+            deletions = changes["deletes"].sum()
             sums += len(changes) - deletions, deletions, tally.passed, tally.without_text
         return Totals(*sums.tolist())
 

@@ -17,7 +17,7 @@ from pubsift.formats.output import replacing
 from pubsift.formats.structured.pubmed_xml import Deletion, Entry
 from pubsift.record import Record
 from pubsift.scan.inputs import Change, InputFile, changes
-from pubsift.scan.parts import CHANGE, DELETED, SCORED, Part, Rows, Stored, Tally
+from pubsift.scan.parts import CHANGE, EVERY_VERSION, NO_TEXT, SCORED, Part, Rows, Stored, Tally
 from pubsift.text.vocabulary import Document
 from pubsift.triage.cascade import Cascade
 from pubsift.triage.cutoff import CutOff
@@ -168,11 +168,17 @@ def _id(paper: Entry | Record) -> str:
     return paper.id if isinstance(paper, Record) else paper.pmid
 
 
-def _identity(change: Change) -> tuple[int, int]:
-    """Give the PMID, or 0 for none, and the version."""
+def _identity(change: Change) -> tuple[int, int, bool]:
+    """Give the PMID, or 0 for none, the version, and whether this deletes it."""
     pmid = change.pmid or ""
     number = int(pmid) if pmid.isdecimal() and len(pmid) < 10 else 0
     if isinstance(change, Deletion):
-        return number, DELETED
+        return number, EVERY_VERSION, True
+    if not (change.title or change.abstract):
+        return number, NO_TEXT, False
     text = str(change.extra.get("pmid_version")) if isinstance(change, Record) else change.version
-    return number, int(text) if text.isdecimal() and len(text) < 5 else 1
+    return number, _version(text, 1), False
+
+
+def _version(text: str, default: int) -> int:
+    return int(text) if text.isdecimal() and len(text) < 5 else default

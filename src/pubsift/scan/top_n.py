@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pubsift.scan.parts import DELETED, SCORED, Part, Rows
+from pubsift.scan.parts import CHANGE, EVERY_VERSION, SCORED, Part, Rows
 
 # `file` is the place of the record's file in the scan, and `part` that of the part with its text.
 CANDIDATE = np.dtype([*SCORED.descr, ("pmid", "<u4"), ("file", "<u4"), ("part", "<u4")])
@@ -60,21 +60,33 @@ def best(parts: Sequence[Part], number: int | None, pick: Pick = scored) -> Rows
 
 
 def _stand(parts: Sequence[Part], rows: Rows) -> NDArray[np.bool_]:
-    """Of a PMID's copies since it was last deleted, the last of the highest version stands."""
+    """Of a PMID's copies that no later deletion names, the last of the highest version stands."""
     wanted = np.unique(np.append(rows["pmid"], np.uint32(0)))
-    events = [np.zeros((3, 0), np.int64)]
+    found, times = [np.zeros(0, CHANGE)], [np.zeros(0, np.int64)]
     for file, part in enumerate(parts):
         changes = part.tables()[0]
         pmids = changes["pmid"]
         own = np.flatnonzero(
             (wanted[np.searchsorted(wanted, pmids, "right") - 1] == pmids) & (pmids > 0)
         )
-        events.append(np.array([pmids[own], changes["version"][own], file << 32 | own], np.int64))
-    pmid, version, when = np.concatenate(events, axis=1)
-    paper, deleted = np.searchsorted(wanted, pmid), np.full(len(wanted), -1)
-    np.maximum.at(deleted, paper[version == DELETED], when[version == DELETED])
+        found.append(changes[own])
+        times.append(file << 32 | own)
+    events, when = np.concatenate(found), np.concatenate(times)
+    pmid, version, deletes = events["pmid"].astype(np.int64), events["version"], events["deletes"]
+    deleted = np.maximum(
+        _latest(pmid, when, deletes & (version == EVERY_VERSION)),
+        _latest((pmid << 16) + version, when, deletes),
+    )
     order = np.lexsort((when, version, pmid))
-    alive = order[when[order] > deleted[paper[order]]]
+    alive = order[when[order] > deleted[order]]
     winners = when[alive[np.diff(pmid[alive], append=-1) != 0]]
     places = rows["file"].astype(np.int64) << 32 | rows["position"]
     return np.asarray(np.isin(places, winners) | (rows["pmid"] == 0))
+
+
+def _latest(keys: Rows, when: Rows, chosen: Rows) -> Rows:
+    """Give, for each event, the time of the last chosen event with its key, or else -1."""
+    distinct, group = np.unique(keys, return_inverse=True)
+    latest = np.full(len(distinct), -1)
+    np.maximum.at(latest, group[chosen], when[chosen])
+    return latest[group]

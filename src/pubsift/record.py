@@ -53,6 +53,11 @@ class Record:
         return bool(self.pmid) and not self.has_text
 
     @property
+    def is_bare(self) -> bool:
+        """Is this only an identifier, whose text can be fetched?"""
+        return bool(self.pmid or self.doi) and not self.has_text
+
+    @property
     def was_ranked(self) -> bool:
         """Was this read from a file that `rank` wrote?"""
         return {"rank", "score", "keep"} <= self.extra.keys()

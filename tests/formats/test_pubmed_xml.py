@@ -6,6 +6,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import pubsift
+from pubsift.formats.cleaning.columns import ReadOptions
+from pubsift.formats.reading import read_with
+from pubsift.formats.streams.containers import open_sources
+from pubsift.formats.structured.pubmed_xml import Deletion, changes
 
 
 def article(pmid, title="A title", more=""):
@@ -27,6 +31,7 @@ MANY = [article(pmid) for pmid in range(1, 5001)]  # several of the blocks that 
     [
         ("<i>E. coli</i> <b>grows</b>", "E. coli grows"),
         ("Ca<sup>2+</sup> &amp; &#x3b1; &lt; 1", "Ca2+ & α < 1"),
+        ("5x10<sup>9</sup>, 10<sup>-</sup><sup>3</sup>, CD4<sup>+</sup>", "5x10^9, 10^-3, CD4+"),
         ("<![CDATA[a </PubmedArticle> b]]>", "a </PubmedArticle> b"),
         ("One<!-- </PubmedArticle> --> two", "One two"),
     ],
@@ -73,3 +78,41 @@ def test_a_fault_far_into_a_file_is_given_its_line(read, content, line):
 def test_any_title_comes_back(read, titles):
     papers = read(whole(*(article(i, escape(title)) for i, title in enumerate(titles, start=1))))
     assert [paper.title for paper in papers] == titles
+
+
+FULL = """<PubmedArticle><MedlineCitation><PMID Version='2'>1</PMID><Article>
+<Journal><Title>Cells &amp; tissues</Title></Journal><ArticleTitle>A</ArticleTitle>
+<Pagination><StartPage>10</StartPage><EndPage>19</EndPage></Pagination>
+<ELocationID EIdType="doi" ValidYN="N">10.1000/wrong</ELocationID>
+<ELocationID EIdType="doi" ValidYN="Y">10.1000/right</ELocationID>
+<AuthorList Type="editors"><Author><LastName>Ed</LastName><Initials>E</Initials></Author>
+</AuthorList>
+<PublicationTypeList><PublicationType UI="D1">Review</PublicationType></PublicationTypeList>
+</Article><MeshHeadingList><MeshHeading><DescriptorName MajorTopicYN="N">Lymphoma, B-Cell
+</DescriptorName></MeshHeading><MeshHeading><DescriptorName>Mice</DescriptorName>
+<QualifierName MajorTopicYN="Y">growth &amp; development</QualifierName></MeshHeading>
+</MeshHeadingList>
+<OtherAbstract Language="fre"><AbstractText>Le texte.</AbstractText></OtherAbstract>
+<OtherAbstract Language="eng"><AbstractText Label="p>0/1">The text.</AbstractText></OtherAbstract>
+</MedlineCitation></PubmedArticle>"""
+
+
+def test_pages_a_valid_doi_and_the_only_abstract_are_found_and_editors_are_no_authors(read):
+    (paper,) = read(whole(FULL))
+    assert (paper.pages, paper.doi, paper.authors) == ("10-19", "10.1000/right", [])
+    assert paper.abstract == "p>0/1: The text."
+    assert (paper.extra["editors"], paper.extra["other_abstracts"]) == (["Ed, E"], ["Le texte."])
+
+
+def test_a_scan_gets_headings_and_versions_without_the_whole_record(tmp_path):
+    deleted = '<DeleteCitation><PMID Version="2">8</PMID></DeleteCitation>'
+    (tmp_path / "in.xml").write_text(whole(FULL, deleted))
+    quick, deletion = (
+        change
+        for source in open_sources(tmp_path / "in.xml")
+        for change in read_with(source, ReadOptions(), changes)
+    )
+    assert (quick.version, deletion) == ("2", Deletion("8", "2"))
+    for paper in (quick, quick.record()):
+        assert paper.mesh == ["Lymphoma, B-Cell", "Mice/*growth & development"]
+        assert (paper.publication_types, paper.journal) == (["Review"], "Cells & tissues")

@@ -18,6 +18,15 @@ LABELS = dict.fromkeys(_RELEVANT.split(), 1) | dict.fromkeys(
 _BLANKS = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"})
 _NOT_JUDGED = frozenset({"unlabelled", "unlabeled", "unjudged", "notseen", "unscreened"})
 
+NO_ABSTRACT = re.compile(
+    r"\[?(?:no abstract available|abstract available from the publisher)\.?\]?", re.IGNORECASE
+)
+# The start of a superscript whose digits would run on from those before it.
+_RUNNING_ON = r"(?=(?:<[ib]>)?(?:[-−–+](?:</sup><sup>)?)?\d)"
+_EXPONENT_START = re.compile(
+    rf"\d(?:</?[ib]>|</sub>)?(?=<(?:jats:)?sup>{_RUNNING_ON})"
+    r"|<(?:mml:)?msup>(?:\s*<(?:mml:)?mrow>)?\s*<(?:mml:)?mn>[\d.]+"
+)
 _PLAIN = bytes(range(0x20, 0x7F))
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -174,4 +183,9 @@ def split_authors(value: Any) -> list[str]:
 def strip_markup(text: str) -> str:
     """Remove the tags that abstracts are known to hold. A bare "<" in a comparison stays."""
     text = _HEADING.sub(lambda found: f" {found[1].rstrip(': ')}: ", html.unescape(text))
-    return _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
+    return _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", mark_exponents(text)))
+
+
+def mark_exponents(markup: str) -> str:
+    """Keep 10<sup>9</sup> from becoming 109 once its tags are gone. Ca<sup>2+</sup> needs none."""
+    return _EXPONENT_START.sub(r"\g<0>^", markup) if "sup>" in markup else markup

@@ -13,7 +13,7 @@ Element: TypeAlias = etree._Element
 
 _ROOT = re.compile(r"<([A-Za-z_][\w.:-]*)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
+_DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
 
 
 def qualified_root(head: str) -> str:
@@ -27,8 +27,6 @@ def root_name(head: str) -> str:
 
 def elements(text: Text, tags: Collection[str]) -> Iterator[Element]:
     """Give each element with one of these names. It is emptied once the next is asked for."""
-    if (place := text.head.find("<!ENTITY")) >= 0:
-        raise entities_refused(text, text.head.count("\n", 0, place) + 1)
     parser = etree.XMLPullParser(
         events=("end",),
         tag=[f"{{*}}{tag}" for tag in tags],
@@ -39,28 +37,38 @@ def elements(text: Text, tags: Collection[str]) -> Iterator[Element]:
         remove_pis=True,
     )
     checked = False
+    for _ in fed_to(parser, text):
+        for _, element in parser.read_events():
+            if not checked:
+                checked, dtd = True, element.getroottree().docinfo.internalDTD
+                if dtd is not None and dtd.entities():
+                    raise entities_refused(text, None)
+            if element.tag.startswith("{"):
+                _drop_namespaces(element)
+            text.record_ended()
+            yield element
+            _forget(element)
+
+
+def fed_to(parser: etree.XMLParser, text: Text) -> Iterator[str]:
+    """Give each block of the text once the parser has accepted it."""
+    if (place := text.head.find("<!ENTITY")) >= 0:
+        raise entities_refused(text, text.head.count("\n", 0, place) + 1)
     try:
         for number, block in enumerate(text.blocks()):
             # The text is already decoded, so what the declaration says of it no longer holds.
-            parser.feed((block if number else DECLARATION.sub(r"\1", block)).encode())
-            for _, element in parser.read_events():
-                if not checked:
-                    checked, dtd = True, element.getroottree().docinfo.internalDTD
-                    if dtd is not None and dtd.entities():
-                        raise entities_refused(text, None)
-                if element.tag.startswith("{"):
-                    _drop_namespaces(element)
-                yield element
-                _forget(element)
+            parser.feed((block if number else _DECLARATION.sub(r"\1", block)).encode())
+            yield block
         parser.close()
     except etree.XMLSyntaxError as error:
         cause = re.sub(r",? line \d+, column \d+.*", "", error.msg, flags=re.DOTALL).strip()
+        problem = f"broken XML: {cause}. Mend that line, or get the file again."
         if re.search(r"depth|limit|huge|too long", cause, re.IGNORECASE):
             problem = (
-                "the XML is past a limit: 256 levels of nesting, or 10 MB of text in one place."
+                "the XML is past a limit: 256 levels of nesting, or 10 MB of text in one place. "
+                "Export the file again."
             )
-            raise text.fault(error.lineno, f"{problem} Export the file again.") from None
-        raise broken(text.name, error.lineno, cause) from None
+        raise text.fault(error.lineno, problem) from None
 
 
 def text_of(element: Element | None) -> str:
@@ -68,10 +76,6 @@ def text_of(element: Element | None) -> str:
     if element is None:
         return ""
     return "".join(element.itertext()) if len(element) else element.text or ""
-
-
-def broken(name: str, line: int, cause: str) -> InputError:
-    return InputError(f"{name}:{line}: broken XML: {cause}. Mend that line, or get the file again.")
 
 
 def entities_refused(text: Text, line: int | None) -> InputError:

@@ -1,21 +1,22 @@
 """PubMed's XML: what efetch answers, the bulk files, and the older MEDLINE sets."""
 
 import logging
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pubsift.formats.cleaning.fields import RecordMaker
-from pubsift.formats.cleaning.values import clean
+from pubsift.formats.cleaning.values import NO_ABSTRACT, clean, split_list
 from pubsift.formats.streams.decoding import Text
-from pubsift.formats.streams.xml_nodes import (
-    Node,
-    Place,
-    children,
-    entries,
-    no_character,
-    text_at,
-    texts_at,
+from pubsift.formats.streams.xml_slices import (
+    as_plain,
+    attribute,
+    every,
+    first,
+    slices,
+    text_in,
+    within,
 )
 from pubsift.formats.tagged.tags import one_or_many
 from pubsift.record import Record
@@ -31,94 +32,103 @@ ROOTS = (
     "PubmedBookArticle",
 )
 _DELETIONS = ("DeleteCitation", "DeleteDocument")
-
-_TEXT, _LABEL, _VERSION, _MAJOR = map(text_at, (".", "@Label", "@Version", "@MajorTopicYN"))
-_BOOK, _PUBLISHER = map(text_at, ("Book/BookTitle", "Book/Publisher/PublisherName"))
-_DATE = text_at("(Journal/JournalIssue | Book)/PubDate/*[self::Year or self::MedlineDate]")
-_LOCATION = text_at("ELocationID[@EIdType='doi']")
-_RETRACTION = text_at("CommentsCorrectionsList/*/@RefType[.='RetractionIn']")
-_IS_INVALID = text_at("@ValidYN[.='N']")
-_AFFILIATIONS = texts_at("AuthorList/Author/AffiliationInfo/Affiliation")
-_KEYWORDS, _LANGUAGES = map(texts_at, ("KeywordList/Keyword", "Language"))
-_TYPES = texts_at("PublicationTypeList/PublicationType | PublicationType")
-# By exact path, since each cited paper has such a list too.
-_DOI, _PMC = (text_at(f"*/ArticleIdList/*[@IdType='{kind}']") for kind in ("doi", "pmc"))
+# These hold only text, and there are many, so one pattern finds them all at once.
+_MESH_NAME = re.compile(r"<([DQ])(?:escriptor|ualifier)Name([^>]*)>([^<]*)")
+_MAJOR = re.compile(r"""MajorTopicYN\s*=\s*["']Y""")
+_NAME_PART = re.compile(r"<(LastName|ForeName|Initials)\s*>([^<]*)")
 
 
 class Deletion(NamedTuple):
     pmid: str
+    version: str = ""
 
 
 @dataclass
 class Article:
-    """A record with only its raw text read, which is all that a scan needs of most."""
+    """A record with only its raw text read, which is all that a scan needs of most.
+
+    `mesh`, `publication_types` and `journal` are those of `record()`, and are read when asked for.
+    """
 
     pmid: str
     version: str
     title: str
     abstract: str
-    _nodes: tuple[Node, Node, Node]
-    _place: Place
+    _xml: str
+    _line: int
     _maker: RecordMaker
 
-    def record(self) -> Record:
-        try:
-            return self._maker.make(*self._fields(), self._place.line)
-        except UnicodeError:
-            raise no_character(self._maker.name, self._place.line) from None
+    @property
+    def mesh(self) -> list[str]:
+        """Each descriptor and its qualifiers as MEDLINE writes them: a major topic has a star."""
+        start, end = self._xml.find("<MeshHeadingList"), self._xml.find("</MeshHeadingList")
+        parts = []
+        for kind, attributes, name in _MESH_NAME.findall(self._xml, start, end):
+            star = "*" if _MAJOR.search(attributes) else ""
+            parts.append((";" if kind == "D" else "/") + star + name)
+        return split_list(as_plain("".join(parts)))
 
-    def _fields(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        entry, citation, article = self._nodes
-        journal = article.child("Journal")
-        issue, pages = journal.child("JournalIssue"), article.child("Pagination")
-        listed = article.child("AuthorList") or article.child("Book").child("AuthorList")
-        authors = children(listed, "Author")
-        if listed.find_child_by_attribute("Author", "ValidYN", "N"):
-            authors = [author for author in authors if not _IS_INVALID(author)]
-        abbreviation, book = (
-            journal.child_value("ISOAbbreviation"),
-            "" if journal else _BOOK(article),
-        )
-        known = {
+    @property
+    def publication_types(self) -> list[str]:
+        listed = within(self._xml, "PublicationTypeList") or self._xml
+        return split_list(_texts(listed, "PublicationType"))
+
+    @property
+    def journal(self) -> str:
+        if journal := within(self._xml, "Journal"):
+            return clean(text_in(journal, "Title") or text_in(journal, "ISOAbbreviation"))
+        return clean(_title(self._xml) and text_in(self._xml, "BookTitle"))
+
+    def record(self) -> Record:
+        xml = _without_references(self._xml)
+        journal = within(xml, "Journal")
+        date, pages = within(journal or xml, "PubDate"), within(xml, "Pagination")
+        page_range = text_in(pages, "MedlinePgn")
+        ids = {attribute(kind, "IdType"): as_plain(id_) for kind, id_ in every(xml, "ArticleId")}
+        people = {attribute(kind, "Type"): names for kind, names in every(xml, "AuthorList")}
+        authors = people.get("") or people.get("authors", "")  # a chapter's come after its book's
+        known: dict[str, Any] = {
             "pmid": self.pmid,
-            "doi": _DOI(entry) or _LOCATION(article),
+            "doi": _doi(xml, ids.get("doi", "")),
             "title": self.title,
             "abstract": self.abstract,
-            "authors": list(map(_name, authors)),
-            "journal": _TEXT(journal.child("Title")) or abbreviation or (_title(article) and book),
-            "year": _DATE(article),
-            "volume": issue.child_value("Volume"),
-            "issue": issue.child_value("Issue"),
-            "pages": pages.child_value("MedlinePgn").strip() or pages.child_value("StartPage"),
-            "pmcid": _PMC(entry),
-            "keywords": _KEYWORDS(citation),
-            "mesh": list(map(_heading, children(citation.child("MeshHeadingList"), "MeshHeading"))),
-            "publication_types": _TYPES(article),
-            "language": "; ".join(_LANGUAGES(article)),
-            "retracted": "true" if _RETRACTION(citation) else "",
+            "authors": _names(authors),
+            "journal": self.journal,
+            "year": text_in(date, "Year") or text_in(date, "MedlineDate"),
+            "volume": text_in(journal, "Volume"),
+            "issue": text_in(journal, "Issue"),
+            "first_page": page_range or text_in(pages, "StartPage"),
+            "last_page": "" if page_range else text_in(pages, "EndPage"),
+            "pmcid": ids.get("pmc"),
+            "keywords": _texts(xml, "Keyword"),
+            "mesh": self.mesh,
+            "publication_types": self.publication_types,
+            "language": "; ".join(_texts(xml, "Language")),
+            "retracted": "true" if re.search("""RefType=["']RetractionIn""", xml) else "",
         }
-        chemicals = children(citation.child("ChemicalList"), "Chemical")
+        addresses = dict.fromkeys(map(clean, dict.fromkeys(_texts(authors, "Affiliation"))))
+        others = [_abstract(content) for _, content in every(xml, "OtherAbstract")]
+        chemicals = _texts(within(xml, "ChemicalList"), "NameOfSubstance")
         extra = {
-            "issn": journal.child_value("ISSN").strip(),
-            "journal_abbreviation": abbreviation.strip(),
-            "publisher": "" if journal else _PUBLISHER(article).strip(),
-            "address": one_or_many(
-                list(dict.fromkeys(map(clean, dict.fromkeys(_AFFILIATIONS(article)))))
-            ),
-            "chemicals": one_or_many([clean(c.child_value("NameOfSubstance")) for c in chemicals]),
-            "other_abstracts": [clean(_abstract(a)) for a in children(citation, "OtherAbstract")],
+            "issn": text_in(journal, "ISSN"),
+            "journal_abbreviation": text_in(journal, "ISOAbbreviation"),
+            "publisher": "" if journal else text_in(xml, "PublisherName"),
+            "editors": _names(people.get("editors", "")),
+            "address": one_or_many(list(addresses)),
+            "chemicals": one_or_many(list(map(clean, chemicals))),
+            "other_abstracts": [clean(other) for other in others if other != self.abstract],
             "pmid_version": "" if self.version == "1" else self.version,
         }
-        return known, extra
+        return self._maker.make(known, extra, self._line)
 
 
 def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
     deleted = 0
-    for entry in changes(text, maker):
-        if isinstance(entry, Deletion):
+    for change in changes(text, maker):
+        if isinstance(change, Deletion):
             deleted += 1
         else:
-            yield entry.record()
+            yield change.record()
     if deleted:
         log.warning(
             "%s also lists %s; those are no records.", text.name, count(deleted, "deleted PMID")
@@ -128,47 +138,73 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
 def changes(text: Text, maker: RecordMaker) -> Iterator[Article | Deletion]:
     is_old = "<MedlineCitationSet" in text.head[:2000]
     tags = ["MedlineCitation"] if is_old else ["PubmedArticle", "PubmedBookArticle"]
-    for node, place in entries(text, [*tags, *_DELETIONS]):
-        try:
-            if node.name() in _DELETIONS:
-                yield from (Deletion(_TEXT(p).strip()) for p in children(node, "PMID"))
-                continue
-            citation = node.child("MedlineCitation") or node.child("BookDocument") or node
-            article, pmid = citation.child("Article") or citation, citation.child("PMID")
-            title, abstract = (
-                _title(article) or _BOOK(article),
-                _abstract(article.child("Abstract")),
-            )
-            nodes = node, citation, article
-            yield Article(_TEXT(pmid).strip(), _VERSION(pmid), title, abstract, nodes, place, maker)
-        except UnicodeError:
-            raise no_character(text.name, place.line) from None
+    for tag, xml, line in slices(text, [*tags, *_DELETIONS]):
+        if tag in _DELETIONS:
+            for attributes, pmid in every(xml, "PMID"):
+                yield Deletion(as_plain(pmid), attribute(attributes, "Version"))
+            continue
+        # A later PMID is that of a comment or a correction.
+        attributes, pmid = first(xml.partition("<CommentsCorrections")[0], "PMID")
+        title = _title(xml) or text_in(xml, "BookTitle")
+        abstract = _abstract(within(xml, "Abstract")) or _other_abstract(xml)
+        version = attribute(attributes, "Version")
+        yield Article(as_plain(pmid), version, title, abstract, xml, line, maker)
 
 
-def _title(article: Node) -> str:
-    return _TEXT(article.child("ArticleTitle")).strip() or _TEXT(article.child("VernacularTitle"))
+def _texts(xml: str, tag: str) -> list[str]:
+    return [as_plain(content) for _, content in every(xml, tag)]
 
 
-def _abstract(abstract: Node) -> str:
+def _without_references(xml: str) -> str:
+    start, end = xml.find("<ReferenceList"), xml.rfind("</ReferenceList")
+    return xml[:start] + xml[end:] if 0 <= start < end else xml
+
+
+def _title(xml: str) -> str:
+    return text_in(xml, "ArticleTitle") or text_in(xml, "VernacularTitle")
+
+
+def _abstract(xml: str) -> str:
     sections = []
-    for part in children(abstract, "AbstractText"):
-        label, text = _LABEL(part), _TEXT(part).strip()
+    for attributes, content in every(xml, "AbstractText"):
+        label, text = attribute(attributes, "Label"), as_plain(content)
         sections.append(f"{label}: {text}" if text and label and label != "UNLABELLED" else text)
-    return " ".join(sections)
+    return " ".join(sections).strip()
 
 
-def _name(author: Node) -> str:
-    family = author.child_value("LastName")
-    given = author.child_value("ForeName") or author.child_value("Initials")
+def _other_abstract(xml: str) -> str:
+    """Give an abstract that an indexer or the publisher supplied, in English if there is one."""
+    others = [
+        (attribute(attributes, "Language") not in ("", "eng"), text)
+        for attributes, content in every(xml, "OtherAbstract")
+        if (text := _abstract(content)) and not NO_ABSTRACT.fullmatch(text)
+    ]
+    return min(others, key=lambda other: other[0])[1] if others else ""
+
+
+def _doi(xml: str, listed: str) -> str:
+    is_valid = {
+        as_plain(content): attribute(attributes, "ValidYN") != "N"
+        for attributes, content in every(xml, "ELocationID")
+        if attribute(attributes, "EIdType") == "doi"
+    }
+    return next((doi for doi in [listed, *is_valid] if doi and is_valid.get(doi, True)), "")
+
+
+def _names(xml: str) -> list[str]:
+    return [
+        _name(author)
+        for attributes, author in every(xml, "Author")
+        if attribute(attributes, "ValidYN") != "N"
+    ]
+
+
+def _name(author: str) -> str:
+    parts = dict(_NAME_PART.findall(author))
+    family, given = parts.get("LastName", ""), parts.get("ForeName") or parts.get("Initials", "")
     if family and given:
-        return f"{family}, {given}"
-    return _TEXT(author.child("CollectiveName")) or family or given
-
-
-def _heading(heading: Node) -> str:
-    """Give a descriptor and its qualifiers as MEDLINE writes them, with a star on a major topic."""
-    names = [heading.child("DescriptorName"), *children(heading, "QualifierName")]
-    return "/".join([("*" if _MAJOR(name) == "Y" else "") + name.child_value() for name in names])
+        return as_plain(f"{family}, {given}")
+    return text_in(author, "CollectiveName") or as_plain(family or given)
 
 
 Entry = Article

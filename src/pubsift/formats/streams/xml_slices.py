@@ -1,0 +1,116 @@
+"""Streams the records of an XML file as slices of its text, and finds elements within a slice.
+
+lxml checks that the whole file is well formed, but builds no tree: that would take three times as
+long, and a scan needs three of a record's 150 elements. In well-formed XML without comments and
+CDATA every "<" opens a tag, so an element that never holds its own kind can be found by its name.
+"""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from lxml import etree
+
+from pubsift.formats.cleaning.values import mark_exponents
+from pubsift.formats.streams.decoding import Text
+from pubsift.formats.streams.xmlstream import entities_refused, fed_to, qualified_root
+
+_ATTRIBUTES = r"""[^>"'/]*(?:(?:"[^"]*"|'[^']*')[^>"'/]*)*"""
+_TAG = re.compile(rf"<\?.*?\?>|</?{_ATTRIBUTES}/?>", re.DOTALL)
+_UNPARSED = re.compile(r"<!--.*?(-->|\Z)|<!\[CDATA\[(.*?)(\]\]>|\Z)", re.DOTALL)
+
+
+class Slice(NamedTuple):
+    tag: str
+    xml: str
+    line: int
+
+
+class _NoTree:
+    def close(self) -> None:
+        pass
+
+
+def slices(text: Text, tags: Sequence[str]) -> Iterator[Slice]:
+    """Give each element with one of these names."""
+    checker = etree.XMLParser(target=_NoTree(), resolve_entities=False, no_network=True)
+    prefix = qualified_root(text.head[:100_000]).rpartition(":")[0]
+    opening = re.compile(rf"<({'|'.join(tags)})(?=[\s>]){_ATTRIBUTES}>")
+    waiting, line, is_prolog = "", 1, True
+    for block in fed_to(checker, text):
+        xml, unfinished = _without_comments(waiting + block)
+        if prefix:
+            xml = xml.replace(f"<{prefix}:", "<").replace(f"</{prefix}:", "</")
+        if is_prolog and "<!ENTITY" in xml:
+            raise entities_refused(text, xml.count("\n", 0, xml.index("<!ENTITY")) + 1)
+        done = counted = 0
+        while (found := opening.search(xml, done)) and (
+            end := xml.find(f"</{found[1]}", found.end())
+        ) >= 0:
+            line += xml.count("\n", counted, found.start())
+            counted, done, is_prolog = found.start(), end, False
+            text.record_ended()
+            yield Slice(found[1], xml[found.end() : end], line)
+        line += xml.count("\n", counted, done)
+        waiting = xml[done:] + unfinished
+
+
+def _without_comments(xml: str) -> tuple[str, str]:
+    """Drop comments, and escape CDATA. One that is still open is given apart."""
+    if "<!--" not in xml and "<![CDATA[" not in xml:
+        return xml, ""
+    parts, done = [], 0
+    for found in _UNPARSED.finditer(xml):
+        parts.append(xml[done : found.start()])
+        if not (found[1] or found[3]):
+            return "".join(parts), found[0]
+        parts.append(html.escape(found[2]) if found[3] else "\n" * found[0].count("\n"))
+        done = found.end()
+    return "".join([*parts, xml[done:]]), ""
+
+
+@cache
+def _element(tag: str) -> re.Pattern[str]:
+    content = rf"[^<]*(?:<(?!/{tag}[\s>])[^<]*)*"
+    return re.compile(rf"<{tag}(?=[\s>/])({_ATTRIBUTES})(?:/>|>({content}))")
+
+
+def every(xml: str, tag: str) -> list[tuple[str, str]]:
+    """Give the attributes and the content of each element with this name."""
+    start = xml.find("<" + tag)
+    return _element(tag).findall(xml, start) if start >= 0 else []
+
+
+def first(xml: str, tag: str) -> tuple[str, str]:
+    start = xml.find("<" + tag)
+    found = _element(tag).search(xml, start) if start >= 0 else None
+    return (found[1], found[2] or "") if found else ("", "")
+
+
+def within(xml: str, tag: str) -> str:
+    return first(xml, tag)[1]
+
+
+def text_in(xml: str, tag: str) -> str:
+    return as_plain(first(xml, tag)[1])
+
+
+def as_plain(content: str) -> str:
+    """Give all the text of an element's content, that within inline markup too."""
+    if "<" in content:
+        content = _TAG.sub("", mark_exponents(content))
+    return html.unescape(content).strip()
+
+
+def attribute(attributes: str, name: str) -> str:
+    if name not in attributes:
+        return ""
+    found = _attribute(name).search(attributes)
+    return html.unescape(found[1][1:-1]) if found else ""
+
+
+@cache
+def _attribute(name: str) -> re.Pattern[str]:
+    return re.compile(rf"""\s{name}\s*=\s*("[^"]*"|'[^']*')""")

@@ -75,13 +75,22 @@ def test_what_stands_is_what_replaying_the_updates_leaves(scan, put, model, seed
         added, deleted = [(key, next(texts)) for key in pmids(50)], pmids(rng.randint(0, 25))
         named = [replace(paper, pmid="{}.{}".format(*key)) for key, paper in added]
         put(number, named, ["{}.{}".format(*key) for key in deleted])
-        gone = {pmid for pmid, _ in deleted}
-        standing = {key: p for key, p in (standing | dict(added)).items() if key[0] not in gone}
+        standing = {key: p for key, p in (standing | dict(added)).items() if key not in deleted}
     latest = {pmid: paper for (pmid, _), paper in sorted(standing.items())}
     expected = model.rank(replace(p, id=str(pmid), pmid=pmid) for pmid, p in latest.items())
     for top in (5, 100):
         found = [(row["pmid"], row["title"]) for row in scan(top=top)[1]]
         assert found == [(paper.pmid, paper.title) for paper in expected[:top]]
+
+
+@pytest.mark.parametrize(
+    ("version", "left"), [('Version="1"', ["Second"]), ('Version="2"', ["First"]), ("", [])]
+)
+def test_a_deletion_takes_the_version_that_it_names_or_else_all(scan, put, folder, version, left):
+    put(1, [Record(pmid="7.1", title="First"), Record(pmid="7.2", title="Second")])
+    deletion = f"<DeleteCitation><PMID {version}>7</PMID></DeleteCitation>"
+    (folder / "update.xml").write_text(f"<PubmedArticleSet>{deletion}</PubmedArticleSet>")
+    assert [row["title"] for row in scan(top=5)[1]] == left
 
 
 @pytest.mark.parametrize("damage", ["checksum", "cut short", "bad XML"])

@@ -88,6 +88,63 @@ def test_earlier_years_go_once_the_new_baseline_is_whole(server, publish, tmp_pa
     assert_mirrored(server, tmp_path)
 
 
+def new_year(server, publish, baseline, updates=()):
+    server.files = {"/updatefiles/": ""}
+    for folder, numbers in (("baseline", baseline), ("updatefiles", updates)):
+        for number in numbers:
+            publish(f"{folder}/pubmed27n{number:04}.xml.gz", number)
+
+
+@pytest.fixture
+def last_year(server, publish, tmp_path):
+    """A copy with a baseline of four files, and one update."""
+    server.files = {}
+    for number in range(1, 6):
+        publish(f"{'baseline' if number < 5 else 'updatefiles'}/pubmed26n{number:04}.xml.gz", 1)
+    pubsift.mirror(tmp_path)
+    return set(tmp_path.rglob("*.gz"))
+
+
+@pytest.mark.parametrize(
+    ("baseline", "updates"), [([1, 2], []), ([1, 2, 4, 5, 6], []), ([1, 2, 3, 4, 5], [7])]
+)
+def test_a_half_published_baseline_deletes_nothing(
+    server, publish, last_year, tmp_path, baseline, updates
+):
+    new_year(server, publish, baseline, updates)
+    result = run("mirror", tmp_path)
+    assert "only partly published" in result.stderr and "up to date" not in result.stderr
+    assert set(tmp_path.rglob("*.gz")) == last_year
+
+
+def test_two_baselines_never_need_room_at_once(server, publish, last_year, tmp_path):
+    new_year(server, publish, [1, 2, 3, 4, 5], [6])
+    held = []
+
+    def look(*_):
+        numbers = [path.name[9:13] for path in (tmp_path / "baseline").glob("*.gz")]
+        assert {"0001", "0002", "0003", "0004"} <= set(numbers)
+        held.append(len(numbers))
+
+    assert pubsift.mirror(tmp_path, progress=look).removed == 5
+    assert max(held) == 5
+    assert_mirrored(server, tmp_path)
+
+
+def test_an_old_file_stays_until_its_successor_is_here(server, publish, last_year, tmp_path):
+    new_year(server, publish, [1, 2, 3, 4, 5], [6])
+    content = server.files.pop(third := "/baseline/pubmed27n0003.xml.gz")
+    assert pubsift.mirror(tmp_path).removed == 2
+    assert sorted(path.name[9:13] for path in last_year if path.exists()) == [
+        "0003",
+        "0004",
+        "0005",
+    ]
+    server.files[third] = content
+    assert pubsift.mirror(tmp_path).removed == 3
+    assert_mirrored(server, tmp_path)
+
+
 def test_a_server_with_no_such_files_leaves_no_folder(server, tmp_path):
     server.files["/baseline/"] = "<html>Please sign in</html>"
     with pytest.raises(pubsift.PubsiftError, match="lists no PubMed file"):

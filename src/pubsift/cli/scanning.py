@@ -80,7 +80,8 @@ def mirror(
     note(f"Downloaded {result.downloaded:,} of {count(result.files, 'file')}.{removed}")
     if result.failed:
         raise ServiceError(_listing(f"{folder} lacks", result.failed))
-    note(f"{folder} is up to date. To scan it: pubsift scan MODEL {folder} -o found.csv")
+    if not result.pending:
+        note(f"{folder} is up to date. To scan it: pubsift scan MODEL {folder} -o found.csv")
 
 
 def _listing(opening: str, faults: list[str]) -> str:

@@ -18,14 +18,14 @@ from pubsift.formats.streams.containers import (
     unreadable,
 )
 from pubsift.formats.structured import pubmed_xml
-from pubsift.formats.structured.pubmed_xml import Deletion, Entry
+from pubsift.formats.structured.pubmed_xml import Article, Deletion
 from pubsift.record import Record
 from pubsift.scan import parts
 from pubsift.sources.bulk import NAME
 
 log = logging.getLogger(__name__)
 
-Change = Entry | Record | Deletion
+Change = Article | Record | Deletion
 
 # In a folder, a file that holds no papers is passed over, unless its name says that it should.
 _OF_PAPERS = frozenset(".gz .zip .xml .ris .nbib .bib .enw .csv .tsv .xlsx .json .jsonl".split())

@@ -14,7 +14,7 @@ from pubsift.formats.cleaning.annotations import annotations_of
 from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.formats.cleaning.values import prose
 from pubsift.formats.output import replacing
-from pubsift.formats.structured.pubmed_xml import Deletion, Entry
+from pubsift.formats.structured.pubmed_xml import Article, Deletion
 from pubsift.record import Record
 from pubsift.scan.inputs import Change, InputFile, changes
 from pubsift.scan.parts import CHANGE, EVERY_VERSION, NO_TEXT, SCORED, Part, Rows, Stored, Tally
@@ -45,7 +45,7 @@ class Task:
 class _Paper:
     logit: float
     position: int
-    paper: Entry | Record = field(compare=False)
+    paper: Article | Record = field(compare=False)
     document: Document = field(compare=False)
 
 
@@ -136,10 +136,8 @@ class _Sieve:
             return
         for paper in papers:
             if len(self._best) < task.quota or paper > self._best[0]:
-                # As a record, since an entry holds on to the XML of all its neighbours.
-                whole = _Paper(paper.logit, paper.position, _record(paper.paper), paper.document)
                 full = len(self._best) == task.quota
-                (heapq.heapreplace if full else heapq.heappush)(self._best, whole)
+                (heapq.heapreplace if full else heapq.heappush)(self._best, paper)
 
     def _store(self, papers: Sequence[_Paper]) -> None:
         """Unless it is to be exact, the first stage says why: a network's reasons cost fourfold."""
@@ -154,17 +152,17 @@ class _Sieve:
             self._out.write(packed)
 
 
-def _texts(paper: Entry | Record) -> tuple[str, str]:
+def _texts(paper: Article | Record) -> tuple[str, str]:
     if isinstance(paper, Record):
         return paper.title, paper.abstract
     return prose(paper.title), prose(paper.abstract)
 
 
-def _record(paper: Entry | Record) -> Record:
+def _record(paper: Article | Record) -> Record:
     return paper if isinstance(paper, Record) else paper.record()
 
 
-def _id(paper: Entry | Record) -> str:
+def _id(paper: Article | Record) -> str:
     return paper.id if isinstance(paper, Record) else paper.pmid
 
 
@@ -173,7 +171,7 @@ def _identity(change: Change) -> tuple[int, int, bool]:
     pmid = change.pmid or ""
     number = int(pmid) if pmid.isdecimal() and len(pmid) < 10 else 0
     if isinstance(change, Deletion):
-        return number, EVERY_VERSION, True
+        return number, _version(change.version, EVERY_VERSION), True
     if not (change.title or change.abstract):
         return number, NO_TEXT, False
     text = str(change.extra.get("pmid_version")) if isinstance(change, Record) else change.version

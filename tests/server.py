@@ -6,6 +6,7 @@ import threading
 import time
 from dataclasses import dataclass
 from datetime import date
+from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -18,6 +19,8 @@ class Paper:
     added: date = date(2020, 1, 1)
     topic: str = "cells"
     abstract: str = "An invented abstract."
+    doi: str = ""
+    indexed: date | None = None  # the day on which it got its MeSH terms
 
 
 def article(paper):
@@ -26,6 +29,7 @@ def article(paper):
         f"<PubmedArticle><MedlineCitation><PMID>{paper.pmid}</PMID><Article><Journal><JournalIssue>"
         f"<PubDate><Year>{paper.added.year}</Year></PubDate></JournalIssue></Journal>"
         f"<ArticleTitle>Paper {paper.pmid}</ArticleTitle>{abstract if paper.abstract else ''}"
+        f'<ELocationID EIdType="doi">{escape(paper.doi)}</ELocationID>'
         "</Article></MedlineCitation></PubmedArticle>"
     )
 
@@ -41,7 +45,7 @@ class Server:
         self.files = {}
         self.requests = []  # (time, method, path, parameters)
         self.faults = {}  # by the number of the request: (status, body), or "hang up"
-        self.understands = {"crdt term", "crdt parameter", "uid"}
+        self.understands = {"crdt term", "crdt parameter", "mhda term", "uid"}
         self.least_interval = 0.0
         self.ranges = []  # the first byte of each part of a file that was asked for
         self.serves_ranges = True
@@ -108,11 +112,19 @@ class Server:
     def esearch(self, _, asked):
         term = asked["term"]
         papers = [paper for paper in self.papers if paper.topic in term]
+        if dois := re.findall(r'"([^"]+)"\[doi\]', term):  # as loosely as a search for a phrase
+            papers = [p for p in self.papers if p.doi.lower().startswith(tuple(dois))]
+        indexing = re.findall(r"([\d/]+):([\d/]+)\[mhda\]", term)
+        indexing = indexing if "mhda term" in self.understands else []
+        if asked.get("datetype") == "mhda" and "mhda parameter" in self.understands:
+            indexing.append((asked["mindate"], asked["maxdate"]))
+        for first, last in ((day(a), day(b)) for a, b in indexing):
+            papers = [p for p in papers if first <= (p.indexed or p.added) <= last]
         ranges = re.findall(r"([\d/]+):([\d/]+)\[crdt\]", term)
         if ranges and "crdt term" not in self.understands:
             return 200, "<eSearchResult><ERROR>Invalid field</ERROR></eSearchResult>"
         if asked.get("datetype") == "pdat" or (
-            "mindate" in asked and "crdt parameter" in self.understands
+            asked.get("datetype") == "crdt" and "crdt parameter" in self.understands
         ):
             ranges.append((asked["mindate"], asked["maxdate"]))
         for first, last in ((day(a), day(b)) for a, b in ranges):
@@ -139,11 +151,11 @@ class Server:
         return 200, f"<PubmedArticleSet>{found}</PubmedArticleSet>"
 
     def europe(self, _, asked):
-        hits = [
-            hit
-            for hit in self.preprints
-            if "EXT_ID" not in asked["query"] or hit["id"] in asked["query"]
-        ]
+        hits, query = self.preprints, asked["query"]
+        if ids := set(re.findall(r"EXT_ID:(\w+)", query)):
+            hits = [hit for hit in hits if hit["id"] in ids]
+        if dois := re.findall(r'DOI:"([^"]+)"', query):
+            hits = [hit for hit in hits if hit.get("doi", "").lower() in dois]
         start = 0 if asked["cursorMark"] == "*" else int(asked["cursorMark"].removeprefix("A+b="))
         end = start + int(asked["pageSize"])
         reply = {"hitCount": len(hits), "resultList": {"result": hits[start:end]}}

@@ -1,4 +1,5 @@
 import os
+import random
 from collections import Counter
 from datetime import date, timedelta
 from pathlib import Path
@@ -226,6 +227,41 @@ def test_europe_pmc_takes_pmids_and_a_bare_version_is_no_empty_result(server):
     server.faults = dict.fromkeys(range(50), (200, '{"version": "6.9"}'))
     with pytest.raises(PubsiftError, match="rejected a parameter"):
         pubsift.fetch("cells", source="europepmc")
+
+
+def in_europe(number):
+    return [
+        {"id": str(n), "pmid": str(n), "source": "MED", "title": "A"} for n in range(1, number + 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [(200, '{"version":"6.9"}'), (404, ""), (200, '{"errMsg":"Timed out"}'), (503, "Busy")],
+    ids=str,
+)
+def test_2000_pmids_arrive_though_3_requests_in_10_fail(server, fault):
+    server.preprints, rng = in_europe(2000), random.Random(0)
+    server.faults = {n: fault for n in range(200) if rng.random() < 0.3 or n < 7}
+    assert pmids(pubsift.fetch(pmids=range(1, 2001), source="europepmc")) == [*range(1, 2001)]
+
+
+def test_a_search_of_europe_pmc_outlasts_a_run_of_passing_faults(server):
+    server.preprints = in_europe(3)
+    faults = [(200, '{"version":"6.9"}'), (404, "")] * 4 + [(400, "Bad request")]
+    server.faults = dict(enumerate(faults))
+    assert len(pubsift.fetch("cells", source="europepmc")) == 3
+
+
+def test_a_broken_list_from_europe_pmc_goes_on_after_its_finished_batches(server):
+    server.preprints, server.faults = in_europe(200), dict.fromkeys(range(3, 50), (404, ""))
+    with pytest.raises(PubsiftError, match="what has been fetched is kept"):
+        pubsift.fetch(pmids=range(1, 201), source="europepmc")
+    server.requests, server.faults = [], {}
+    assert len(pubsift.fetch(pmids=range(1, 201), source="europepmc")) == 200
+    assert len(server.requests) == 1
+    pubsift.fetch(pmids=range(1, 201), source="europepmc", refresh=True)
+    assert len(server.requests) == 5
 
 
 @needs_shared

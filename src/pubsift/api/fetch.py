@@ -1,23 +1,85 @@
 """Makes files of papers from a service or from a public corpus."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pubsift.api.convert import Written, annotated, beside
-from pubsift.api.fetching import Fetch
+from pubsift.api.fetching import identifier, is_doi, report_missing
 from pubsift.api.papers import Input, PathLike, as_path
 from pubsift.errors import InputError, OutputError, UsageError
 from pubsift.formats.cleaning.values import parse_pmid
-from pubsift.formats.output import check_writable
+from pubsift.formats.output import check_writable, replacing
 from pubsift.formats.streams.containers import STANDARD_STREAM, open_sources
 from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
 from pubsift.record import Record
-from pubsift.sources import biocreative
+from pubsift.sources import biocreative, dois, europepmc, pubmed, searching
+from pubsift.sources.cache import DAY
 from pubsift.wording import count
 
 log = logging.getLogger(__name__)
+
+
+SOURCES = ("pubmed", "europepmc")
+_REFRESH = 30 * DAY  # after which `fetch` asks again, for retractions and new MeSH terms
+
+
+@dataclass
+class Fetch:
+    """A query, or a list of PMIDs and DOIs, to fetch. Going through it fills `missing`."""
+
+    query: str | None
+    listed: Mapping[str, int | None] | None  # each with its label
+    source: str
+    most: int | None
+    refresh: bool
+    progress: Progress
+    missing: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if bool(self.query and self.query.strip()) == (self.listed is not None):
+            raise UsageError("Give either a query or --pmids FILE.")
+        if self.source not in SOURCES:
+            raise UsageError(f"{self.source!r} is no source. Use one of: {', '.join(SOURCES)}.")
+        if self.most is not None and self.most < 1:
+            raise UsageError(f"The limit must be 1 or more, not {self.most}.")
+
+    def __iter__(self) -> Iterator[Record]:
+        keys = list(self.listed or {})[: self.most]
+        listing, reading = self.progress.split([("", 1), ("", 20)])
+        if self.source == "europepmc":
+            with europepmc.connect() as europe:
+                if self.query:
+                    yield from europe.search(self.query, self.most, self.progress)
+                else:
+                    yield from self._records(europe, keys, listing, reading)
+            return
+        with pubmed.connect() as client:
+            if self.query:
+                keys = searching.all_pmids(client, self.query, self.most, listing)
+            yield from self._records(client, keys, listing, reading)
+
+    def _records(
+        self,
+        client: pubmed.PubMed | europepmc.EuropePMC,
+        keys: Sequence[str],
+        listing: Progress,
+        reading: Progress,
+    ) -> Iterator[Record]:
+        age, labels = 0 if self.refresh else _REFRESH, self.listed or {}
+        pmids = [key for key in keys if not is_doi(key)]
+        share = listing if pmids else reading
+        by_doi = dois.records(filter(is_doi, keys), share, age, self.source == "pubmed")
+        by_pmid = client.records(pmids, reading, age)
+        for key in keys:
+            if record := by_doi.get(key) if is_doi(key) else next(by_pmid)[1]:
+                yield replace(record, label=labels.get(key))
+            else:
+                self.missing.append(key)
+        self.progress(1.0)
+        report_missing(self.missing)
 
 
 def fetch(
@@ -33,7 +95,7 @@ def fetch(
     """Fetch a query's papers, or those of a list of PMIDs."""
     try:
         listed = [pmids] if isinstance(pmids, str | int) else pmids
-        wanted = None if listed is None else list(filter(None, map(parse_pmid, listed)))
+        wanted = None if listed is None else dict.fromkeys(filter(None, map(parse_pmid, listed)))
     except ValueError as cause:
         raise UsageError(f"One of the PMIDs can't be read: {cause}.") from None
     job = Fetch(query, wanted, source, limit, refresh, Progress(progress))
@@ -52,28 +114,22 @@ def fetch_to_file(
     format: str | None,
     progress: Listener,
 ) -> Written:
-    """Stream what is fetched to a file, and list beside it the PMIDs that did not come back."""
+    """Stream what is fetched to a file, and list beside it the papers that did not come back."""
     format = format_for(path, format or ("jsonl" if path == STANDARD_STREAM else None))
     report = beside(path, "missing.txt")
     check_writable(path, listed.paths, also=[report])
     records = list(listed.records("checked", fetch=False))
-    labels = {record.pmid: record.label for record in records if record.pmid}
+    labels = {key: record.label for record in records if (key := identifier(record))}
     if records and not labels:
-        raise InputError(f"{listed.name}: no paper in it has a PMID. Give a list of PMIDs.")
-    if without := sum(not record.pmid for record in records):
-        log.warning("%s: passed over %s with no PMID.", listed.name, count(without, "paper"))
+        raise InputError(f"{listed.name}: no paper in it has a PMID or a DOI. Give a list of them.")
+    if without := sum(not identifier(record) for record in records):
+        log.warning("%s: passed over %s with no PMID or DOI.", listed.name, count(without, "paper"))
 
-    job = Fetch(
-        query, list(labels) if records else None, source, limit, refresh, Progress(progress)
-    )
-
-    def labelled(record: Record) -> Record:
-        record.label = labels.get(record.pmid or "")
-        return record
-
-    written = write_path(annotated(map(labelled, job), pubtator, progress), path, format)
+    job = Fetch(query, labels or None, source, limit, refresh, Progress(progress))
+    written = write_path(annotated(job, pubtator, progress), path, format)
     if report and (job.missing or report.exists()):  # an old list would now be wrong
-        write_path((Record(pmid=pmid) for pmid in job.missing), report)
+        with replacing(report) as out:
+            out.writelines(f"{key}\n".encode() for key in job.missing)
     return Written(written, missing=len(job.missing), report=report if job.missing else None)
 
 

@@ -1,90 +1,76 @@
-"""Gets papers from PubMed and Europe PMC: by query, by PMID, or at random."""
+"""What other commands get from the services: text, annotations, and a sample at random."""
 
 import itertools
 import logging
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import fields, replace
 
 from pubsift.errors import InputError, ServiceError, UsageError
 from pubsift.formats.cleaning.annotations import FIELD
 from pubsift.progress import Progress
 from pubsift.record import Record
-from pubsift.sources import europepmc, pubmed, pubtator, searching
-from pubsift.sources.cache import DAY
+from pubsift.sources import dois, pubmed, pubtator, searching
 from pubsift.wording import count, some
 
 log = logging.getLogger(__name__)
 
-SOURCES = ("pubmed", "europepmc")
-_REFRESH = 30 * DAY  # after which `fetch` asks again, for retractions and new MeSH terms
 _CHUNK = 2000
 
 
-@dataclass
-class Fetch:
-    """A query or a list of PMIDs to fetch. Going through it fills `missing`."""
+def with_text(
+    records: Iterable[Record], name: str, progress: Progress, amid_text: bool = False
+) -> Iterator[Record]:
+    """Fill in the records that are only a PMID or a DOI. What the user gave with one stays.
 
-    query: str | None
-    pmids: Sequence[str] | None
-    source: str
-    most: int | None
-    refresh: bool
-    progress: Progress
-    missing: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        if bool(self.query and self.query.strip()) == (self.pmids is not None):
-            raise UsageError("Give either a query or --pmids FILE.")
-        if self.source not in SOURCES:
-            raise UsageError(f"{self.source!r} is no source. Use one of: {', '.join(SOURCES)}.")
-        if self.most is not None and self.most < 1:
-            raise UsageError(f"The limit must be 1 or more, not {self.most}.")
-
-    def __iter__(self) -> Iterator[Record]:
-        pmids = list(dict.fromkeys(self.pmids or []))[: self.most]
-        if self.source == "europepmc":
-            with europepmc.connect() as europe:
-                if self.query:
-                    yield from europe.search(self.query, self.most, self.progress)
-                else:
-                    yield from self._found(europe.records(pmids, self.progress))
-            return
-        with pubmed.connect() as client:
-            listing, reading = self.progress.split([("", 1), ("", 20)])
-            if self.query:
-                pmids = searching.all_pmids(client, self.query, self.most, listing)
-            yield from self._found(client.records(pmids, reading, 0 if self.refresh else _REFRESH))
-
-    def _found(self, answers: Iterable[tuple[str, Record | None]]) -> Iterator[Record]:
-        for pmid, record in answers:
-            if record:
-                yield record
-            else:
-                self.missing.append(pmid)
-        _report_missing(self.missing)
-
-
-def with_text(records: Iterable[Record], name: str, progress: Progress) -> Iterator[Record]:
-    """Fill in the records that are only a PMID. What the user gave with one stays as it is."""
+    `amid_text` says that a record with a text came before these.
+    """
     missing: list[str] = []
     records, done = iter(records), 0
     while chunk := list(itertools.islice(records, _CHUNK)):
+        wanted = [identifier(record) for record in chunk if not record.has_text]
         found = {}
-        if pmids := [record.pmid for record in chunk if record.is_bare_pmid and record.pmid]:
-            progress(0.0, f"fetching text from PubMed, {done:,} so far")
-            try:
-                with pubmed.connect() as client:
-                    found = dict(client.records(pmids, progress))
-            except ServiceError as error:
-                raise ServiceError(f"{name}: can't fetch the text of its PMIDs. {error}") from None
-            missing += [pmid for pmid, record in found.items() if not record]
-            done += len(pmids)
+        amid_text = amid_text or len(wanted) < len(chunk)
+        if keys := list(dict.fromkeys(filter(None, wanted))):
+            progress(0.0, f"fetching text, {done:,} so far")
+            found = _fetched(keys, name, progress, amid_text)
+            missing += [key for key, record in found.items() if not record]
+            done += len(found)
         for record in chunk:
-            fetched = found.get(record.pmid or "") if record.is_bare_pmid else None
+            fetched = None if record.has_text else found.get(identifier(record))
             yield _filled(record, fetched) if fetched else record
-    _report_missing(missing)
+    report_missing(missing)
+
+
+def identifier(record: Record) -> str:
+    """Give what a paper is fetched by: its PMID, or else its DOI in lower case, or nothing."""
+    return record.pmid or (record.doi or "").lower()
+
+
+def is_doi(key: str) -> bool:
+    return "/" in key
+
+
+def _fetched(
+    keys: Sequence[str], name: str, progress: Progress, amid_text: bool
+) -> dict[str, Record | None]:
+    found: dict[str, Record | None] = {}
+    try:
+        if pmids := [key for key in keys if not is_doi(key)]:
+            with pubmed.connect() as client:
+                found |= client.records(pmids, progress)
+    except ServiceError as error:
+        raise ServiceError(f"{name}: can't fetch the text of its PMIDs. {error}") from None
+    wanted = list(filter(is_doi, keys))
+    try:
+        return found | dict.fromkeys(wanted) | dois.records(wanted, progress)
+    except ServiceError as error:
+        if not amid_text:
+            raise ServiceError(f"{name}: can't fetch the text of its DOIs. {error}") from None
+        # An export with a stray empty row is still of use offline.
+        log.warning("%s: %s got no text. %s", name, count(len(wanted), "bare DOI"), error)
+        return found
 
 
 def with_annotations(records: Iterable[Record], progress: Progress) -> Iterator[Record]:
@@ -150,10 +136,12 @@ def _filled(record: Record, fetched: Record) -> Record:
     return replace(fetched, **own)
 
 
-def _report_missing(pmids: Sequence[str]) -> None:
-    if pmids:
-        log.warning(
-            "%s did not come back, being unknown or withdrawn: %s.",
-            count(len(pmids), "PMID"),
-            some(pmids, 20),
-        )
+def report_missing(keys: Sequence[str]) -> None:
+    kinds = [
+        ("PMID", "unknown or withdrawn", [key for key in keys if not is_doi(key)]),
+        ("DOI", "outside PubMed and Europe PMC, or mistyped", list(filter(is_doi, keys))),
+    ]
+    for kind, cause, missing in kinds:
+        if missing:
+            number, listed = count(len(missing), kind), some(missing, 20)
+            log.warning("%s did not come back, being %s: %s.", number, cause, listed)

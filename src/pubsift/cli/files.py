@@ -31,7 +31,9 @@ def convert(
             metavar="FILE.csv", readable=False, help="The report.  [default: OUT.duplicates.csv]"
         ),
     ] = None,
-    no_fetch: Annotated[bool, Option("--no-fetch", help="Leave bare PMIDs as they are.")] = False,
+    no_fetch: Annotated[
+        bool, Option("--no-fetch", help="Leave bare PMIDs and DOIs as they are.")
+    ] = False,
     pubtator: PubTator = False,
     format: shared.Format = None,
     title_column: shared.TitleColumn = None,
@@ -67,7 +69,13 @@ def fetch(
     ] = None,
     pmids: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", readable=False, help="Fetch the PMIDs in this file instead."),
+        Option(
+            "--pmids",
+            "--dois",
+            metavar="FILE",
+            readable=False,
+            help="Fetch the PMIDs or DOIs in this file instead.",
+        ),
     ] = None,
     source: Annotated[
         str, Option(metavar="NAME", help="pubmed, or europepmc, which adds preprints.")
@@ -93,7 +101,7 @@ def fetch(
             progress=progress,
         )
     if written.report:
-        note(f"Listed {count(written.missing, 'missing PMID')} in {written.report}.")
+        note(f"Listed {count(written.missing, 'missing paper')} in {written.report}.")
     note_written(written.papers, output)
 
 

@@ -18,13 +18,14 @@ from pubsift.formats.streams.xmlstream import Element, root_name
 from pubsift.progress import Progress
 from pubsift.record import Record
 from pubsift.sources.cache import DAY, Cache
-from pubsift.sources.service import BadReply, Service
+from pubsift.sources.service import BadReply, Service, quoted
 from pubsift.wording import count
 
 log = logging.getLogger(__name__)
 
 CEILING = 9999  # the most PMIDs that one search gives, whatever its count
 BATCH = 200
+_DOIS_IN_A_QUERY = 100
 INTERVALS = (0.37, 0.11)  # seconds between requests, without an API key and with one
 _WAIT_FOR_ABSTRACT = 7 * DAY  # a new record often gets its abstract later
 
@@ -78,6 +79,30 @@ class PubMed:
             yield from ((pmid, found.get(pmid)) for pmid in batch)
         progress(1.0)
 
+    def by_doi(
+        self, dois: Sequence[str], progress: Progress, refresh: float = math.inf
+    ) -> Iterator[tuple[str, Record]]:
+        """Give those of these DOIs, in lower case, that it knows: the cached ones first."""
+        wanted = []
+        for doi in dois:
+            entry = self._cache.get(f"doi {doi}")
+            if entry and (record := self._cached(entry[0], refresh)):
+                yield doi, record
+            else:
+                wanted.append(doi)
+        for start in range(0, len(wanted), _DOIS_IN_A_QUERY):
+            progress(start / len(wanted), f"asking PubMed for {count(len(wanted), 'DOI')}")
+            batch = wanted[start : start + _DOIS_IN_A_QUERY]
+            query = " OR ".join(f"{quoted(doi)}[doi]" for doi in batch)
+            pmids = self.search({"term": query}, 5 * len(batch)).pmids
+            # A search is loose, so only a record's own DOI counts. Of two with one DOI, the older
+            # is the paper itself.
+            answers = self.records(sorted(pmids, key=int, reverse=True), Progress(), refresh)
+            known = {record.doi.lower(): record for _, record in answers if record and record.doi}
+            found = {doi: known[doi] for doi in batch if doi in known}
+            self._cache.put({f"doi {doi}": record.pmid for doi, record in found.items()})
+            yield from found.items()
+
     def _cached(self, pmid: str, refresh: float) -> Record | None:
         if not (entry := self._cache.get(pmid)):
             return None
@@ -123,6 +148,8 @@ def _hits(reply: bytes) -> Hits:
         if not (remark.text or "").startswith(("No items found", "Restrictions achieved"))
     ]
     pmids = [(element.text or "").strip() for element in root.iterfind("IdList/Id")]
+    if not all(map(str.isdecimal, pmids)):
+        raise BadReply("the reply lists something other than PMIDs")
     return Hits(int(total), pmids, remarks, root.findtext("QueryTranslation") or "")
 
 

@@ -23,6 +23,8 @@ Limit = Callable[[int, int], Terms]  # narrows a search to a range of days, or o
 
 _FIRST_DAY = date(1701, 1, 1).toordinal()
 _PAST_ALL_PMIDS = 999_999_990
+_LOOK_BACK = 400  # days. A record may start to match a year after it was added, once it is indexed
+_OVERLAP = 60  # days, for a change that bears a date before the day on which it shows
 _STRETCHES = 3  # of a year too large to list, that its sample is drawn from
 
 
@@ -46,27 +48,57 @@ def all_pmids(client: PubMed, query: str, most: int | None, progress: Progress) 
     return list(found)[:most]
 
 
+def new_pmids(
+    client: PubMed, query: str, since: date, last_run: date | None, today: date, progress: Progress
+) -> list[str]:
+    """List what a query may have begun to match since a watch last ran. Much of it is known.
+
+    That is what was added lately, and whatever has got its MeSH terms, however old it is.
+    """
+    first, last = since.toordinal(), today.toordinal() + 1  # NCBI's day may be ahead of ours
+    previous = last_run.toordinal() if last_run else first
+    added = _between(query, "crdt", max(first, previous - _LOOK_BACK), last)
+    found = dict.fromkeys(all_pmids(client, added, None, progress))
+    if limit := _limit_by_date(client, query, "mhda"):
+        for pmids in _by_day(client, limit, max(first, previous - _OVERLAP), last):
+            found |= dict.fromkeys(pmids)
+    return list(found)
+
+
 def added_between(query: str, first: int, last: int) -> str:
-    """Narrow a query to the records that were added from one day to another, given as ordinals."""
-    return f"({query}) AND ({_day(first)}:{_day(last)}[crdt])"
+    return _between(query, "crdt", first, last)
+
+
+def _between(query: str, kind: str, first: int, last: int) -> str:
+    """Narrow a query by a kind of date, from one day to another, given as ordinals."""
+    return f"({query}) AND ({_day(first)}:{_day(last)}[{kind}])"
+
+
+def _limit_by_date(client: PubMed, query: str, kind: str) -> Limit | None:
+    forms: list[Limit] = [  # the first is documented, the second is common among clients
+        lambda a, b: {"term": _between(query, kind, a, b)},
+        lambda a, b: _dated(query, kind, a, b),
+    ]
+    never, ever = (_FIRST_DAY - 9, _FIRST_DAY - 1), (_FIRST_DAY, _last_day())
+    return next((limit for limit in forms if _works(client, limit, never, ever)), None)
+
+
+def _last_day() -> int:
+    return date(date.today().year + 1, 12, 31).toordinal()
 
 
 def _slices(client: PubMed, query: str, total: int) -> Iterator[list[str]]:
-    """Halve the range of days on which records were added until each part is under the ceiling."""
-    last_day = date(date.today().year + 1, 12, 31).toordinal()
-    forms: list[Limit] = [  # the first is documented, the second is common among clients
-        lambda a, b: {"term": added_between(query, a, b)},
-        lambda a, b: _dated(query, "crdt", a, b),
-    ]
-    for limit in forms:
-        if _works(client, limit, (_FIRST_DAY - 9, _FIRST_DAY - 1), (_FIRST_DAY, last_day)):
-            break
-    else:
+    if not (limit := _limit_by_date(client, query, "crdt")):
         raise ServiceError(
             f"PubMed has {total:,} papers for this query, lists at most {pubmed.CEILING:,} at "
             "once, and did not accept a limit by date. Narrow the query."
         )
-    for day, hits in _halves(client, limit, _FIRST_DAY, last_day):
+    return _by_day(client, limit, _FIRST_DAY, _last_day())
+
+
+def _by_day(client: PubMed, limit: Limit, first: int, last: int) -> Iterator[list[str]]:
+    """Halve a range of days until each part is under the ceiling."""
+    for day, hits in _halves(client, limit, first, last):
         if hits.count <= pubmed.CEILING:
             yield hits.pmids
         else:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Self, TypeVar
 from urllib.parse import quote_plus, urlencode
 
 import httpx
+import socksio
 
 from pubsift.errors import ServiceError
 
@@ -16,11 +18,13 @@ T = TypeVar("T")
 
 FIRST_WAIT = 0.5  # seconds; it doubles with each try
 _TRIES = 6
+_TRIES_FLAKY = 12  # where 3 requests in 10 fail, one in two million fails as often as this
 _TRIES_UNREACHED = 2  # so that a machine with no network says so within seconds
 _TRIES_REFUSED = 3
 _LONGEST_WAIT = 120.0
 _LONGEST_QUERY = 1000  # characters in an address; more go in the body of a POST
 _TIMEOUT = httpx.Timeout(60, connect=3)
+_UNREACHED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, socksio.SOCKSError)
 
 _next_request: dict[str, float] = {}  # by address, so that clients in one process share a rate
 
@@ -38,9 +42,21 @@ class Refused(ServiceError):
 
 
 class Service:
+    """A service that `is_flaky` fails good requests at random, even with HTTP 404.
+
+    Waiting long does not help there, so it gets more tries in the same time.
+    """
+
     def __init__(
-        self, name: str, variable: str, address: str, interval: float, secret: str = ""
+        self,
+        name: str,
+        variable: str,
+        address: str,
+        interval: float,
+        secret: str = "",
+        is_flaky: bool = False,
     ) -> None:
+        self._is_flaky = is_flaky
         self.name, self.variable, self.interval, self.secret = name, variable, interval, secret
         self.address = (os.environ.get(variable) or address).rstrip("/")
         self._client: httpx.Client | None = None
@@ -81,8 +97,11 @@ class Service:
     def _trying(
         self, send: Callable[[], httpx.Response], parse: Callable[[httpx.Response], T]
     ) -> T:
-        for attempt in range(1, _TRIES + 1):
-            wait, tries, kind = FIRST_WAIT * 2 ** (attempt - 1), _TRIES, ServiceError
+        most, doublings = (_TRIES_FLAKY, 2) if self._is_flaky else (_TRIES, _TRIES)
+        passing = (404, 408, 429) if self._is_flaky else (408, 429)
+        failures = Counter[int]()  # by their limit, so that one kind does not use up another's
+        for attempt in range(most):
+            wait, tries, kind = FIRST_WAIT * 2 ** min(attempt, doublings), most, ServiceError
             remedy = "Try again later; what has been fetched is kept."
             try:
                 reply = send()
@@ -94,36 +113,47 @@ class Service:
                 )
                 if (after := reply.headers.get("Retry-After", "")).isdecimal():
                     wait = max(wait, float(after))
-                if status < 500 and status not in (408, 429):
+                if status < 500 and status not in passing:
                     tries, kind = 2, Refused  # under load, NCBI answers 400 to a good request
                     remedy = "Check the request" + (", and NCBI_API_KEY." if self.secret else ".")
             except BadReply as error:
                 cause = f"gave no usable answer: {self._redacted(str(error))[:200]}"
                 if error.refusal:
                     tries, kind, remedy = _TRIES_REFUSED, Refused, "Check the query, or try later."
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
+            except (httpx.HTTPError, httpx.InvalidURL, socksio.SOCKSError) as error:
                 detail = self._redacted(str(error)) or type(error).__name__
                 cause = f"can't be reached at {self.address} ({detail})"
-                remedy = f"Check the network connection, and {self.variable} if it is set."
-                unreached = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
-                if isinstance(error, unreached) and not self._reached:
+                remedy = f"Check the network connection, and any proxy or {self.variable}."
+                if isinstance(error, _UNREACHED) and not self._reached:
                     tries = _TRIES_UNREACHED
                 elif isinstance(error, httpx.InvalidURL | httpx.UnsupportedProtocol):
                     tries = 1
-            if attempt >= tries:
+            failures[tries] += 1
+            if failures[tries] == tries or attempt + 1 == most:
                 break
             time.sleep(min(wait, _LONGEST_WAIT))
         raise kind(f"{self.name} {cause.rstrip('.: ')}. {remedy}")
 
     def _paced(self) -> httpx.Client:
-        self._client = self._client or httpx.Client(
-            timeout=_TIMEOUT,
-            follow_redirects=True,
-            headers={"User-Agent": f"pubsift/{version('pubsift')}"},
-        )
+        self._client = self._client or self._new_client()
         time.sleep(max(0.0, _next_request.get(self.address, 0.0) - time.monotonic()))
         _next_request[self.address] = time.monotonic() + self.interval
         return self._client
+
+    def _new_client(self) -> httpx.Client:
+        headers = {"User-Agent": f"pubsift/{version('pubsift')}"}
+        try:
+            return httpx.Client(timeout=_TIMEOUT, follow_redirects=True, headers=headers)
+        except (ValueError, httpx.InvalidURL):  # its text would show the proxy's address
+            raise ServiceError(
+                f"{self.name} can't be reached: a proxy setting can't be used. ALL_PROXY, "
+                "HTTPS_PROXY and HTTP_PROXY take http://HOST:PORT or socks5://HOST:PORT."
+            ) from None
+        except OSError as error:
+            raise ServiceError(
+                f"{self.name} can't be reached: the certificates can't be read ({error}). Check "
+                "SSL_CERT_FILE and SSL_CERT_DIR."
+            ) from None
 
     def _send(self, path: str, parameters: Mapping[str, str]) -> httpx.Response:
         client, address = self._paced(), f"{self.address}/{path}"
@@ -136,3 +166,8 @@ class Service:
         for form in {self.secret, quote_plus(self.secret)} - {""}:
             text = text.replace(form, "***")
         return text
+
+
+def quoted(phrase: str) -> str:
+    """Make a phrase of a query. Neither PubMed nor Europe PMC searches for a quotation mark."""
+    return '"' + phrase.replace('"', " ").replace("\\", " ") + '"'

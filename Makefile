@@ -4,6 +4,7 @@ TORCH_INDEX ?=
 
 BIN := .venv/bin
 READY := .venv/.installed
+NODE_READY := node_modules/.installed
 
 .PHONY: demo test lint wheel-check
 
@@ -13,11 +14,12 @@ demo: $(READY)
 test: $(READY)
 	$(BIN)/pytest
 
-lint: $(READY)
+lint: $(READY) $(NODE_READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 wheel-check: $(READY)
 	TORCH_INDEX='$(TORCH_INDEX)' bash .ci/check-wheel
@@ -26,4 +28,8 @@ $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet torch==2.13.0 $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX))
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+$(NODE_READY): package.json package-lock.json
+	npm ci --no-audit --no-fund
 	touch $@

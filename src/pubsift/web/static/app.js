@@ -9,11 +9,18 @@ import { screen } from "./screen.js";
 import { setup, upload } from "./setup.js";
 
 const VIEWS = {
-  screen: ["Screen", screen], list: ["List", list], history: ["History", past], duplicates: ["Duplicates", duplicates],
-  conflicts: ["Conflicts", conflicts], progress: ["Progress", progress], setup: ["Set-up", setup],
+  screen: ["Screen", screen],
+  list: ["List", list],
+  history: ["History", past],
+  duplicates: ["Duplicates", duplicates],
+  conflicts: ["Conflicts", conflicts],
+  progress: ["Progress", progress],
+  setup: ["Set-up", setup],
 };
 const [main, theme] = [document.querySelector("main"), document.querySelector("#theme")];
-const links = Object.fromEntries(Object.entries(VIEWS).map(([name, [text]]) => [name, h("a", { href: `#${name}` }, text)]));
+const links = Object.fromEntries(
+  Object.entries(VIEWS).map(([name, [text]]) => [name, h("a", { href: `#${name}` }, text)]),
+);
 let turn = 0;
 
 async function route() {
@@ -23,11 +30,15 @@ async function route() {
     const state = await refreshState();
     let [name, paper] = location.hash.slice(1).split("/");
     if (!Object.hasOwn(VIEWS, name)) name = "screen";
-    if (!state.papers) history.replaceState(null, "", `#${(name = "setup")}`);
+    if (!state.papers) {
+      name = "setup";
+      history.replaceState(null, "", "#setup");
+    }
     const keys = await VIEWS[name][1](view, paper && Number(paper));
     if (mine !== turn) return;
     shared.keys = keys ?? {};
-    for (const [other, link] of Object.entries(links)) link.ariaCurrent = other === name ? "page" : null;
+    for (const [other, link] of Object.entries(links))
+      link.ariaCurrent = other === name ? "page" : null;
     document.title = `${VIEWS[name][0]} · ${state.project} · pubsift`;
     fill(main, view).focus({ preventScroll: true });
   } catch (error) {
@@ -43,7 +54,10 @@ function paint(dark) {
 const system = matchMedia("(prefers-color-scheme: dark)");
 system.onchange = () => paint(localStorage.theme ? localStorage.theme === "dark" : system.matches);
 system.onchange();
-theme.onclick = () => paint((localStorage.theme = theme.textContent.toLowerCase()) === "dark");
+theme.onclick = () => {
+  localStorage.theme = theme.textContent.toLowerCase();
+  paint(localStorage.theme === "dark");
+};
 document.body.classList.toggle("unshaded", Boolean(localStorage.unshaded));
 fill(document.querySelector("nav"), Object.values(links));
 
@@ -77,5 +91,8 @@ for (const name of ["dragover", "dragleave", "drop"]) {
   });
 }
 
-addEventListener("hashchange", () => (fault(""), route()));
+addEventListener("hashchange", () => {
+  fault("");
+  route();
+});
 route();

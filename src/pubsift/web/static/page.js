@@ -14,7 +14,8 @@ export function h(name, attributes = {}, ...children) {
   for (const [key, value] of Object.entries(attributes)) {
     if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
     else if (key === "value") element.value = value;
-    else if (value !== false && value != null) element.setAttribute(key, value === true ? "" : value);
+    else if (value !== false && value != null)
+      element.setAttribute(key, value === true ? "" : value);
   }
   return fill(element, ...children);
 }
@@ -30,8 +31,13 @@ export const field = (text, control) => h("label.grow", {}, text, control);
 export const button = (name, text, onclick, more = {}) =>
   h(`button.${name}`, { type: "button", onclick: guarded(onclick), ...more }, text);
 export const select = (options, chosen, more = {}) =>
-  h("select", more, Object.entries(options).map(([value, text]) =>
-    h("option", { value, selected: value === chosen }, text)));
+  h(
+    "select",
+    more,
+    Object.entries(options).map(([value, text]) =>
+      h("option", { value, selected: value === chosen }, text),
+    ),
+  );
 export const empty = (title, ...text) =>
   h("section.card.empty", {}, h("h2", {}, title), h("p.soft", {}, ...text));
 
@@ -52,7 +58,11 @@ export async function ask(path, query, options) {
 }
 
 export const send = (path, body) =>
-  ask(path, {}, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  ask(
+    path,
+    {},
+    { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) },
+  );
 
 export async function judge(judgement) {
   shared.actions.push((await send("judgements", judgement)).action);
@@ -62,7 +72,9 @@ export async function judge(judgement) {
 export async function undo() {
   const answer = await send("undo", { action: shared.actions.at(-1) });
   shared.actions.pop();
-  notice(answer.undone ? `Undid ${count(answer.undone, "judgement")}.` : "There is nothing to undo.");
+  notice(
+    answer.undone ? `Undid ${count(answer.undone, "judgement")}.` : "There is nothing to undo.",
+  );
   return answer;
 }
 
@@ -117,12 +129,21 @@ export function paged(box, fetchPage, draw) {
     const moved = to !== offset;
     offset = to;
     const end = to + page.items.length;
-    fill(box, draw(page), page.total > page.size && h("div.row", {},
-      button("", "Previous", () => load(to - page.size), { disabled: !to }),
-      h("span.soft", {}, `${number(to + 1)} to ${number(end)} of ${number(page.total)}`),
-      button("", "Next", () => load(end), { disabled: end >= page.total })));
+    fill(
+      box,
+      draw(page),
+      page.total > page.size &&
+        h(
+          "div.row",
+          {},
+          button("", "Previous", () => load(to - page.size), { disabled: !to }),
+          h("span.soft", {}, `${number(to + 1)} to ${number(end)} of ${number(page.total)}`),
+          button("", "Next", () => load(end), { disabled: end >= page.total }),
+        ),
+    );
     if (moved) scrollTo(0, 0);
-    if (!document.activeElement?.matches("[type=search], select")) controls()[place]?.focus({ preventScroll: true });
+    if (!document.activeElement?.matches("[type=search], select"))
+      controls()[place]?.focus({ preventScroll: true });
   }
   return load;
 }

@@ -1,7 +1,12 @@
 // The parts of a paper, as every view shows them.
 import { button, h } from "./page.js";
 
-export const NAMES = { relevant: "Relevant", irrelevant: "Irrelevant", skip: "Skipped", unread: "Unread" };
+export const NAMES = {
+  relevant: "Relevant",
+  irrelevant: "Irrelevant",
+  skip: "Skipped",
+  unread: "Unread",
+};
 
 export function shaded(pieces) {
   return pieces.map(([text, shade, own]) => {
@@ -14,12 +19,19 @@ export const title = (paper) => (paper.title ? shaded(paper.shaded.title) : "(no
 export const badge = (decision) => h(`span.badge.${decision}`, {}, NAMES[decision]);
 
 export function citation(paper) {
-  const place = [paper.volume + (paper.issue && `(${paper.issue})`), paper.pages].filter(Boolean).join(":");
+  const place = [paper.volume + (paper.issue && `(${paper.issue})`), paper.pages]
+    .filter(Boolean)
+    .join(":");
   const parts = [paper.authors.join("; "), paper.journal, paper.year, place].filter(Boolean);
-  return h("p.soft.links", {},
+  return h(
+    "p.soft.links",
+    {},
     paper.retracted && h("span.warning", {}, "Retracted"),
     parts.length > 0 && h("span", {}, parts.join(" · ")),
-    Object.entries(paper.links).map(([text, href]) => h("a", { href, target: "_blank", rel: "noreferrer" }, text)));
+    Object.entries(paper.links).map(([text, href]) =>
+      h("a", { href, target: "_blank", rel: "noreferrer" }, text),
+    ),
+  );
 }
 
 export function abstract(paper) {
@@ -31,13 +43,23 @@ export function abstract(paper) {
 export const folded = (paper) => h("details", {}, h("summary", {}, "Abstract"), abstract(paper));
 
 export function remarks(entry) {
-  const parts = [entry?.reason && `Reason: ${entry.reason}`, entry?.tags.length && `Tags: ${entry.tags.join("; ")}`, entry?.note];
+  const parts = [
+    entry?.reason && `Reason: ${entry.reason}`,
+    entry?.tags.length && `Tags: ${entry.tags.join("; ")}`,
+    entry?.note,
+  ];
   return parts.some(Boolean) && h("p.soft.remarks", {}, parts.filter(Boolean).join(" · "));
 }
 
 // Pressing the decision that stands takes it away.
 export function choices(standing, decide) {
-  return h("div.row", {}, ["relevant", "irrelevant"].map((decision) =>
-    button(decision, NAMES[decision], () => decide(decision === standing ? "unread" : decision),
-      { "aria-pressed": String(decision === standing) })));
+  return h(
+    "div.row",
+    {},
+    ["relevant", "irrelevant"].map((decision) =>
+      button(decision, NAMES[decision], () => decide(decision === standing ? "unread" : decision), {
+        "aria-pressed": String(decision === standing),
+      }),
+    ),
+  );
 }

@@ -1,6 +1,20 @@
 // One paper at a time.
-import { ask, button, empty, fault, field, fill, guarded, h, judge, notice, refreshState, shared, undo } from "./page.js";
-import { NAMES, abstract, badge, citation, title } from "./paper.js";
+import {
+  ask,
+  button,
+  empty,
+  fault,
+  field,
+  fill,
+  guarded,
+  h,
+  judge,
+  notice,
+  refreshState,
+  shared,
+  undo,
+} from "./page.js";
+import { abstract, badge, citation, NAMES, title } from "./paper.js";
 import { curve, figures, verdict } from "./progress.js";
 
 const HOW = {
@@ -15,11 +29,19 @@ export async function screen(main, opened) {
   const tags = h("input", { list: "tags", placeholder: "with ; between them" });
   const reason = h("input", { list: "reasons" });
   const save = button("", "Save without deciding", () => decide(null), { hidden: true });
-  const shading = h("input", { type: "checkbox", checked: !localStorage.unshaded, onchange: shade });
+  const shading = h("input", {
+    type: "checkbox",
+    checked: !localStorage.unshaded,
+    onchange: shade,
+  });
   const [sheet, progress, suggestions] = [h("div"), h("section.card"), h("div")];
   const key = (letter) => h("kbd", { "aria-hidden": "true" }, letter);
   const draft = () => `draft ${shared.state.project} ${shared.state.reviewer} ${paper.number}`;
-  const written = () => ({ note: note.value, tags: tags.value ? [tags.value] : [], reason: reason.value });
+  const written = () => ({
+    note: note.value,
+    tags: tags.value ? [tags.value] : [],
+    reason: reason.value,
+  });
 
   function shade() {
     localStorage.unshaded = shading.checked ? "" : "yes";
@@ -35,29 +57,69 @@ export async function screen(main, opened) {
     ({ paper, chosen } = answer);
     const kept = typed ?? (paper && JSON.parse(sessionStorage[draft()] ?? "null"));
     const own = kept ?? paper?.judgement;
-    [note.value, tags.value, reason.value] = [own?.note ?? "", own?.tags.join("; ") ?? "", own?.reason ?? ""];
+    [note.value, tags.value, reason.value] = [
+      own?.note ?? "",
+      own?.tags.join("; ") ?? "",
+      own?.reason ?? "",
+    ];
     save.hidden = !(kept && (kept.note || kept.tags.length || kept.reason));
     for (const control of [note, tags, reason, ...decisions]) control.disabled = !paper;
     const standing = paper?.judgement?.decision ?? "unread";
-    fill(sheet, paper
-      ? h("article.card", { "data-number": paper.number },
-        h("h1", {}, title(paper)), citation(paper), abstract(paper),
-        paper.terms.length > 0 && h("details", {}, h("summary", {}, "Index terms"), h("p.soft", {}, paper.terms.join("; "))),
-        h("p.soft", {}, standing === "unread" ? HOW[chosen] : ["Its present state: ", badge(standing)],
-          answer.preparing && " The order is still taking in papers."))
-      : empty("Every paper is judged", "Export them under ", h("a", { href: "#progress" }, "Progress"), "."));
-    if (answer.fault) fault(`Judgements are saved, but the order is not being updated: ${answer.fault}`);
+    fill(
+      sheet,
+      paper
+        ? h(
+            "article.card",
+            { "data-number": paper.number },
+            h("h1", {}, title(paper)),
+            citation(paper),
+            abstract(paper),
+            paper.terms.length > 0 &&
+              h(
+                "details",
+                {},
+                h("summary", {}, "Index terms"),
+                h("p.soft", {}, paper.terms.join("; ")),
+              ),
+            h(
+              "p.soft",
+              {},
+              standing === "unread" ? HOW[chosen] : ["Its present state: ", badge(standing)],
+              answer.preparing && " The order is still taking in papers.",
+            ),
+          )
+        : empty(
+            "Every paper is judged",
+            "Export them under ",
+            h("a", { href: "#progress" }, "Progress"),
+            ".",
+          ),
+    );
+    if (answer.fault)
+      fault(`Judgements are saved, but the order is not being updated: ${answer.fault}`);
     scrollTo(0, 0);
     showProgress().catch((error) => fault(error.message));
   }
 
   let updating, behind;
   async function showProgress() {
-    if ((behind = updating)) return;
+    behind = updating;
+    if (behind) return;
     updating = true;
-    const [state, test] = await Promise.all([refreshState(), ask("progress")]).finally(() => (updating = false));
+    const [state, test] = await Promise.all([refreshState(), ask("progress")]).finally(
+      () => (updating = false),
+    );
     fill(progress, figures(state), curve(test, 280, 130), verdict(test));
-    fill(suggestions, ["tags", "reasons"].map((id) => h("datalist", { id }, state[id].map((value) => h("option", { value })))));
+    fill(
+      suggestions,
+      ["tags", "reasons"].map((id) =>
+        h(
+          "datalist",
+          { id },
+          state[id].map((value) => h("option", { value })),
+        ),
+      ),
+    );
     if (behind) await showProgress();
   }
 
@@ -74,20 +136,63 @@ export async function screen(main, opened) {
 
   async function takeBack() {
     const { paper: undone, entry } = await undo();
-    if (undone) show({ paper: undone, chosen: entry.chosen === "import" ? "search" : entry.chosen }, entry);
+    if (undone)
+      show({ paper: undone, chosen: entry.chosen === "import" ? "search" : entry.chosen }, entry);
   }
 
-  const decisions = [["relevant", "Relevant", "R"], ["irrelevant", "Irrelevant", "I"], ["skip", "Skip", "S"]].map(
-    ([decision, text, letter]) => button(decision, [text, key(letter)], () => decide(decision), { "aria-keyshortcuts": letter }));
+  const decisions = [
+    ["relevant", "Relevant", "R"],
+    ["irrelevant", "Irrelevant", "I"],
+    ["skip", "Skip", "S"],
+  ].map(([decision, text, letter]) =>
+    button(decision, [text, key(letter)], () => decide(decision), { "aria-keyshortcuts": letter }),
+  );
   show(opened ? { paper: await ask(`papers/${opened}`), chosen: "search" } : await ask("next"));
-  fill(main, h("div.screen", {},
-    h("div", {}, sheet, h("div.decide", {}, decisions, button("", ["Undo", key("U")], takeBack, { "aria-keyshortcuts": "U" }))),
-    h("aside", {},
-      h("section.card", { oninput: keepDraft, onkeydown: (event) => event.key === "Enter" && event.target.list && event.target.blur() },
-        field(["Note", key("N")], note), field(["Tags", key("T")], tags), field(["Reason to exclude", key("E")], reason),
-        suggestions, h("p", {}, save),
-        h("label", {}, shading, "Shade words ", h("mark.up.d3", {}, "for"), " and ", h("mark.down.d3", {}, "against"), key("H"))),
-      progress)));
+  fill(
+    main,
+    h(
+      "div.screen",
+      {},
+      h(
+        "div",
+        {},
+        sheet,
+        h(
+          "div.decide",
+          {},
+          decisions,
+          button("", ["Undo", key("U")], takeBack, { "aria-keyshortcuts": "U" }),
+        ),
+      ),
+      h(
+        "aside",
+        {},
+        h(
+          "section.card",
+          {
+            oninput: keepDraft,
+            onkeydown: (event) => event.key === "Enter" && event.target.list && event.target.blur(),
+          },
+          field(["Note", key("N")], note),
+          field(["Tags", key("T")], tags),
+          field(["Reason to exclude", key("E")], reason),
+          suggestions,
+          h("p", {}, save),
+          h(
+            "label",
+            {},
+            shading,
+            "Shade words ",
+            h("mark.up.d3", {}, "for"),
+            " and ",
+            h("mark.down.d3", {}, "against"),
+            key("H"),
+          ),
+        ),
+        progress,
+      ),
+    ),
+  );
   return {
     r: guarded(() => decide("relevant")),
     i: guarded(() => decide("irrelevant")),

@@ -74,8 +74,8 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         first = error.errors()[0]
         return JSONResponse({"detail": f"{first['loc'][-1]}: {first['msg']}."}, 422)
 
-    for path in _STATIC.iterdir():
-        app.get("/" if path.name == "index.html" else f"/{path.name}")(_serving(path))
+    for path in _STATIC.rglob("*.*"):
+        app.get("/" if path.name == "index.html" else f"/{path.relative_to(_STATIC).as_posix()}")(_serving(path))
 
     @app.get("/api/state")
     def state(own: Own) -> Json:

@@ -1,82 +1,54 @@
-// The frame: which view is shown, the keys, the theme, and files that are dropped.
-import { conflicts } from "./conflicts.js";
-import { duplicates } from "./duplicates.js";
-import { past } from "./history.js";
-import { list } from "./list.js";
-import { fault, fill, h, refreshState, shared } from "./page.js";
-import { progress } from "./progress.js";
-import { screen } from "./screen.js";
-import { setup, upload } from "./setup.js";
+// The frame: which screen is shown, the header, and files that are dropped.
+import { fill, h } from "./dom.js";
+import { fault } from "./messages.js";
+import { SCREENS } from "./screens/index.js";
+import { upload } from "./screens/setup.js";
+import { refreshState, state, stateChanges } from "./state.js";
+import { followTheme } from "./theme.js";
+import { View } from "./view.js";
 
-const VIEWS = {
-  screen: ["Screen", screen],
-  list: ["List", list],
-  history: ["History", past],
-  duplicates: ["Duplicates", duplicates],
-  conflicts: ["Conflicts", conflicts],
-  progress: ["Progress", progress],
-  setup: ["Set-up", setup],
-};
-const [main, theme] = [document.querySelector("main"), document.querySelector("#theme")];
-const links = Object.fromEntries(
-  Object.entries(VIEWS).map(([name, [text]]) => [name, h("a", { href: `#${name}` }, text)]),
-);
-let turn = 0;
+const main = document.querySelector("main");
+const links = new Map(Object.keys(SCREENS).map((name) => [name, h("a", { href: `#${name}` })]));
+let current;
 
 async function route() {
-  const [mine, view] = [++turn, h("div")];
-  shared.keys = {};
+  current?.close();
+  let [name, argument] = location.hash.slice(1).split("/");
+  const view = new View(argument);
+  current = view;
   try {
-    const state = await refreshState();
-    let [name, paper] = location.hash.slice(1).split("/");
-    if (!Object.hasOwn(VIEWS, name)) name = "screen";
+    await refreshState();
+    if (!Object.hasOwn(SCREENS, name)) name = "screen";
     if (!state.papers) {
       name = "setup";
       history.replaceState(null, "", "#setup");
     }
-    const keys = await VIEWS[name][1](view, paper && Number(paper));
-    if (mine !== turn) return;
-    shared.keys = keys ?? {};
-    for (const [other, link] of Object.entries(links))
-      link.ariaCurrent = other === name ? "page" : null;
-    document.title = `${VIEWS[name][0]} · ${state.project} · pubsift`;
-    fill(main, view).focus({ preventScroll: true });
+    const content = await SCREENS[name].open(view);
+    if (!view.isOpen) return;
+    for (const [other, link] of links) link.ariaCurrent = other === name ? "page" : null;
+    document.title = `${SCREENS[name].label} · ${state.project} · pubsift`;
+    fill(main, content).focus({ preventScroll: true });
   } catch (error) {
     fault(error.message);
   }
 }
 
-function paint(dark) {
-  document.documentElement.dataset.theme = dark ? "dark" : "light";
-  theme.textContent = dark ? "Light" : "Dark";
+function drawHeader() {
+  document.querySelector("#project").textContent = state.project;
+  document.querySelector("#reviewer").textContent = state.reviewer;
+  for (const [name, link] of links) {
+    const waiting = SCREENS[name].waiting?.(state);
+    fill(link, SCREENS[name].label, waiting > 0 && [" ", h("span.badge", {}, String(waiting))]);
+  }
 }
 
-const system = matchMedia("(prefers-color-scheme: dark)");
-system.onchange = () => paint(localStorage.theme ? localStorage.theme === "dark" : system.matches);
-system.onchange();
-theme.onclick = () => {
-  localStorage.theme = theme.textContent.toLowerCase();
-  paint(localStorage.theme === "dark");
-};
+followTheme(document.querySelector("#theme"));
 document.body.classList.toggle("unshaded", Boolean(localStorage.unshaded));
-fill(document.querySelector("nav"), Object.values(links));
-
-addEventListener("state", () => {
-  const { project, reviewer, doubts } = shared.state;
-  document.querySelector("#project").textContent = project;
-  document.querySelector("#reviewer").textContent = reviewer;
-  fill(links.duplicates, "Duplicates", doubts > 0 && [" ", h("span.badge", {}, String(doubts))]);
-  main.firstElementChild?.dispatchEvent(new Event("state"));
-});
+fill(document.querySelector("nav"), [...links.values()]);
+stateChanges.addEventListener("change", drawHeader);
 
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape") return main.focus({ preventScroll: true });
-  const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
-  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const action = shared.keys[event.key.toLowerCase()];
-  if (!action) return;
-  event.preventDefault();
-  action();
+  if (event.key === "Escape") main.focus({ preventScroll: true });
 });
 
 for (const name of ["dragover", "dragleave", "drop"]) {

@@ -1,5 +1,6 @@
 // The parts of a paper, as every view shows them.
-import { button, h } from "./page.js";
+import { button } from "../actions.js";
+import { h } from "../dom.js";
 
 export const NAMES = {
   relevant: "Relevant",

@@ -1,8 +1,12 @@
 // Where reviewers disagree.
-import { ask, count, empty, fill, h, judge, notice, paged } from "./page.js";
-import { badge, choices, citation, folded, remarks, title } from "./paper.js";
+import { count, empty, h } from "../dom.js";
+import { notice } from "../messages.js";
+import { judge } from "../parts/judging.js";
+import { paged } from "../parts/paging.js";
+import { badge, choices, citation, folded, remarks, title } from "../parts/paper.js";
+import { ask } from "../server.js";
 
-export async function conflicts(main) {
+export async function openConflicts() {
   const box = h("div");
   const load = paged(
     box,
@@ -51,5 +55,5 @@ export async function conflicts(main) {
   }
 
   await load();
-  fill(main, h("h1", {}, "Conflicts"), box);
+  return [h("h1", {}, "Conflicts"), box];
 }

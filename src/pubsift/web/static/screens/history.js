@@ -1,6 +1,10 @@
 // Every judgement that this reviewer has made or was given, the newest first.
-import { ask, empty, fill, h, judge, notice, paged } from "./page.js";
-import { badge, choices, remarks } from "./paper.js";
+import { empty, h } from "../dom.js";
+import { notice } from "../messages.js";
+import { judge } from "../parts/judging.js";
+import { paged } from "../parts/paging.js";
+import { badge, choices, remarks } from "../parts/paper.js";
+import { ask } from "../server.js";
 
 const HOW = {
   model: "picked by the model",
@@ -9,7 +13,7 @@ const HOW = {
   import: "imported",
 };
 
-export async function past(main) {
+export async function openHistory() {
   const box = h("div");
   const load = paged(
     box,
@@ -47,5 +51,5 @@ export async function past(main) {
   }
 
   await load();
-  fill(main, h("h1", {}, "History"), box);
+  return [h("h1", {}, "History"), box];
 }

@@ -1,20 +1,13 @@
 // Pairs that may be one paper, and the merges that were made.
-import {
-  ask,
-  button,
-  empty,
-  fault,
-  fill,
-  h,
-  notice,
-  paged,
-  refreshState,
-  select,
-  send,
-} from "./page.js";
-import { citation, folded } from "./paper.js";
+import { button } from "../actions.js";
+import { empty, h, select } from "../dom.js";
+import { fault, notice } from "../messages.js";
+import { paged } from "../parts/paging.js";
+import { citation, folded } from "../parts/paper.js";
+import { ask, send } from "../server.js";
+import { refreshState } from "../state.js";
 
-export async function duplicates(main) {
+export async function openDuplicates() {
   const show = select(
     { doubtful: "Doubtful pairs", merged: "Merged records", apart: "Pairs kept apart" },
     "doubtful",
@@ -65,5 +58,5 @@ export async function duplicates(main) {
   }
 
   await load();
-  fill(main, h("h1", {}, "Duplicates"), h("div.card.row", {}, h("label", {}, "Show", show)), box);
+  return [h("h1", {}, "Duplicates"), h("div.card.row", {}, h("label", {}, "Show", show)), box];
 }

@@ -1,25 +1,15 @@
 // Many papers at once, with search.
-import {
-  ask,
-  button,
-  count,
-  empty,
-  fault,
-  field,
-  fill,
-  guarded,
-  h,
-  judge,
-  notice,
-  paged,
-  select,
-  undo,
-} from "./page.js";
-import { badge, choices, citation, folded, NAMES, remarks, title } from "./paper.js";
+import { button, guarded } from "../actions.js";
+import { count, empty, field, h, select } from "../dom.js";
+import { fault, notice } from "../messages.js";
+import { judge, undo } from "../parts/judging.js";
+import { paged } from "../parts/paging.js";
+import { badge, choices, citation, folded, NAMES, remarks, title } from "../parts/paper.js";
+import { ask } from "../server.js";
 
 const asked = { q: "", show: "unread" }; // kept while a paper is opened
 
-export async function list(main) {
+export async function openList(view) {
   const search = h("input", {
     type: "search",
     value: asked.q,
@@ -121,8 +111,8 @@ export async function list(main) {
   }
 
   await load();
-  fill(
-    main,
+  view.onKeys({ "/": () => search.focus(), u: guarded(takeBack) });
+  return [
     h("h1", {}, "Papers, the likeliest first"),
     h(
       "form.card.row.ends",
@@ -132,6 +122,5 @@ export async function list(main) {
       h("button", {}, "Search"),
     ),
     box,
-  );
-  return { "/": () => search.focus(), u: guarded(takeBack) };
+  ];
 }

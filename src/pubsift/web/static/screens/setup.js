@@ -1,18 +1,9 @@
 // Files, what the order starts from, the reader's own words, and who is screening.
-import {
-  ask,
-  button,
-  count,
-  field,
-  fill,
-  guarded,
-  h,
-  notice,
-  refreshState,
-  select,
-  send,
-  shared,
-} from "./page.js";
+import { button, guarded } from "../actions.js";
+import { count, field, fill, h, select } from "../dom.js";
+import { notice } from "../messages.js";
+import { ask, send } from "../server.js";
+import { refreshState, state } from "../state.js";
 
 const log = h("div", { "aria-live": "polite" });
 const kind = select(
@@ -47,8 +38,7 @@ export async function upload(files) {
   await refreshState();
 }
 
-export function setup(main) {
-  const state = shared.state;
+export function openSetup(view) {
   const picker = h("input", {
     type: "file",
     multiple: true,
@@ -92,21 +82,20 @@ export function setup(main) {
   const submit = (text) => h("div.row.ends", {}, h("button", {}, text));
 
   function draw() {
-    const now = shared.state;
     fill(
       ready,
-      now.papers
+      state.papers
         ? [
-            `The project holds ${count(now.papers, "paper")}. `,
+            `The project holds ${count(state.papers, "paper")}. `,
             h("a.button", { href: "#screen" }, "Screen them"),
           ]
         : "The project is empty.",
     );
     fill(
       model,
-      now.model
+      state.model
         ? [
-            h("span.soft", {}, `Saved model: ${now.model}`),
+            h("span.soft", {}, `Saved model: ${state.model}`),
             button(
               "",
               "Remove",
@@ -115,7 +104,7 @@ export function setup(main) {
           ]
         : [
             h("span.soft", {}, "Or drop a model file here, or take a ready-made one:"),
-            now.ready_made.map((one) =>
+            state.ready_made.map((one) =>
               button(
                 "",
                 one,
@@ -127,9 +116,8 @@ export function setup(main) {
   }
 
   draw();
-  main.addEventListener("state", draw);
-  fill(
-    main,
+  view.onState(draw);
+  return [
     h("h1", {}, "Set-up"),
     h(
       "div.columns",
@@ -195,5 +183,5 @@ export function setup(main) {
         ),
       ),
     ),
-  );
+  ];
 }

@@ -1,21 +1,12 @@
 // One paper at a time.
-import {
-  ask,
-  button,
-  empty,
-  fault,
-  field,
-  fill,
-  guarded,
-  h,
-  judge,
-  notice,
-  refreshState,
-  shared,
-  undo,
-} from "./page.js";
-import { abstract, badge, citation, NAMES, title } from "./paper.js";
-import { curve, figures, verdict } from "./progress.js";
+import { button, guarded } from "../actions.js";
+import { empty, field, fill, h } from "../dom.js";
+import { fault, notice } from "../messages.js";
+import { curve, figures, verdict } from "../parts/chart.js";
+import { judge, undo } from "../parts/judging.js";
+import { abstract, badge, citation, NAMES, title } from "../parts/paper.js";
+import { ask } from "../server.js";
+import { refreshState, state } from "../state.js";
 
 const HOW = {
   model: "The likeliest unread paper.",
@@ -23,7 +14,8 @@ const HOW = {
   search: "Opened by you, so the stopping test leaves a first judgement of it out.",
 };
 
-export async function screen(main, opened) {
+export async function openScreen(view) {
+  const opened = Number(view.argument);
   let paper, chosen;
   const note = h("textarea", { rows: 2 });
   const tags = h("input", { list: "tags", placeholder: "with ; between them" });
@@ -36,7 +28,7 @@ export async function screen(main, opened) {
   });
   const [sheet, progress, suggestions] = [h("div"), h("section.card"), h("div")];
   const key = (letter) => h("kbd", { "aria-hidden": "true" }, letter);
-  const draft = () => `draft ${shared.state.project} ${shared.state.reviewer} ${paper.number}`;
+  const draft = () => `draft ${state.project} ${state.reviewer} ${paper.number}`;
   const written = () => ({
     note: note.value,
     tags: tags.value ? [tags.value] : [],
@@ -106,7 +98,7 @@ export async function screen(main, opened) {
     behind = updating;
     if (behind) return;
     updating = true;
-    const [state, test] = await Promise.all([refreshState(), ask("progress")]).finally(
+    const [, test] = await Promise.all([refreshState(), ask("progress")]).finally(
       () => (updating = false),
     );
     fill(progress, figures(state), curve(test, 280, 130), verdict(test));
@@ -148,8 +140,17 @@ export async function screen(main, opened) {
     button(decision, [text, key(letter)], () => decide(decision), { "aria-keyshortcuts": letter }),
   );
   show(opened ? { paper: await ask(`papers/${opened}`), chosen: "search" } : await ask("next"));
-  fill(
-    main,
+  view.onKeys({
+    r: guarded(() => decide("relevant")),
+    i: guarded(() => decide("irrelevant")),
+    s: guarded(() => decide("skip")),
+    u: guarded(takeBack),
+    n: () => note.focus(),
+    t: () => tags.focus(),
+    e: () => reason.focus(),
+    h: () => shading.click(),
+  });
+  return [
     h(
       "div.screen",
       {},
@@ -192,15 +193,5 @@ export async function screen(main, opened) {
         progress,
       ),
     ),
-  );
-  return {
-    r: guarded(() => decide("relevant")),
-    i: guarded(() => decide("irrelevant")),
-    s: guarded(() => decide("skip")),
-    u: guarded(takeBack),
-    n: () => note.focus(),
-    t: () => tags.focus(),
-    e: () => reason.focus(),
-    h: () => shading.click(),
-  };
+  ];
 }

@@ -75,7 +75,8 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         return JSONResponse({"detail": f"{first['loc'][-1]}: {first['msg']}."}, 422)
 
     for path in _STATIC.rglob("*.*"):
-        app.get("/" if path.name == "index.html" else f"/{path.relative_to(_STATIC).as_posix()}")(_serving(path))
+        name = path.relative_to(_STATIC).as_posix()
+        app.get("/" if name == "index.html" else f"/{name}")(_serving(path))
 
     @app.get("/api/state")
     def state(own: Own) -> Json:

@@ -9,26 +9,27 @@ from datetime import date
 from pathlib import Path
 from typing import Self
 
-from pubsift.api import watching
 from pubsift.api.model import Model, as_model, write_page
 from pubsift.api.papers import Input, Papers, PathLike, as_path
+from pubsift.api.watching import Update, as_day, update
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
 from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
 from pubsift.record import Record
-from pubsift.review import importing
+from pubsift.review import importing, watching
 from pubsift.review.consensus import CONFLICT, STATES
+from pubsift.review.entries import IRRELEVANT, RELEVANT, SEARCH, SKIP, UNREAD, Entry
 from pubsift.review.exporting import exported
 from pubsift.review.importing import Added, Batch
 from pubsift.review.merging import merge_project
-from pubsift.review.order import start
-from pubsift.review.order.queue import Screening
+from pubsift.review.session import Review
 from pubsift.review.status import Status, status_of
-from pubsift.review.store import Store, watches
+from pubsift.review.store import Store
 from pubsift.review.store.connection import is_project, storable
-from pubsift.review.store.judgements import IRRELEVANT, RELEVANT, SEARCH, SKIP, UNREAD, Entry
+from pubsift.review.store.watches import Watch
+from pubsift.triage import modelfile
 from pubsift.triage.cutoff import check_share
 from pubsift.wording import not_among
 
@@ -58,8 +59,8 @@ class Project:
 
     def __init__(self, path: PathLike, *, create: bool = True) -> None:
         self.path = as_path(path)
-        self._store = Store(self.path, create)
-        self._screening = Screening(self._store)
+        self.review = Review(self.path, create)  # for the page; no part of the public API
+        self._store = self.review.store
 
     def __enter__(self) -> Self:
         return self
@@ -68,15 +69,14 @@ class Project:
         self.close()
 
     def close(self) -> None:
-        self._screening.close()
-        self._store.close()
+        self.review.close()
 
     def __fspath__(self) -> str:
         """So a project can stand wherever a file of papers can."""
         return str(self.path)
 
     def __len__(self) -> int:
-        return self._store.library.records - len(self._store.journal.merged)
+        return len(self._store.papers)
 
     def add(
         self,
@@ -114,22 +114,24 @@ class Project:
         changes = {"topic": topic, "seed": seed, "recall": recall, "confidence": confidence}
         if model is not None:
             name = (saved and saved._name) or "given in Python"
-            start.keep_model(self._store, saved._triage if saved else None, name)
+            self._store.scores.keep_model(
+                name, modelfile.to_bytes(saved._triage) if saved else None
+            )
         for name, value in changes.items():
             if value is not None:
-                self._store.database.set(name, value)
+                self._store.settings.set(name, value)
 
     def next(self, reviewer: str | None = None) -> Paper | None:
         """Learn from the reviewer's judgements, and give the likeliest unread paper."""
-        numbers, chosen = self._screening.next(self._store.reviewer(reviewer))
-        return replace(self.paper(numbers[0]), chosen=chosen) if numbers else None
+        number, chosen = self.review.session(reviewer).next()
+        return replace(self.paper(number), chosen=chosen) if number else None
 
     def paper(self, number: int) -> Paper:
-        library = self._store.library
-        return Paper(library.paper_of(number), library.paper(number))
+        stored = self._store.papers
+        return Paper(stored.paper_of(number), stored.paper(number))
 
     def search(self, text: str) -> list[Paper]:
-        return list(map(self.paper, sorted(self._store.library.search(text))))
+        return list(map(self.paper, sorted(self._store.papers.search(text))))
 
     def judge(
         self,
@@ -146,10 +148,9 @@ class Project:
             (paper.number, paper.chosen) if isinstance(paper, Paper) else (paper, SEARCH)
         )
         named: dict[str | int, str] = {1: RELEVANT, 0: IRRELEVANT}
-        self._store.journal.judge(
+        self.review.session(reviewer).judge(
             [int(number)],
             named.get(decision, str(decision)),
-            self._store.reviewer(reviewer),
             chosen,
             note=note,
             tags=tags,
@@ -158,12 +159,12 @@ class Project:
 
     def undo(self, reviewer: str | None = None) -> list[Paper]:
         """Take back the reviewer's last judgement, by a new entry, and give its papers."""
-        taken = self._store.journal.undo(self._store.reviewer(reviewer))
+        taken = self.review.session(reviewer).undo()
         return [replace(self.paper(entry.record), chosen=entry.chosen) for entry in taken]
 
     def history(self) -> list[Entry]:
         """Give every entry that was ever made, the oldest first."""
-        return list(self._store.journal.entries)
+        return list(self._store.judgements.entries)
 
     def records(self, decision: str | Sequence[str] = "all") -> list[Record]:
         """Give the papers as `export` writes them."""
@@ -191,23 +192,21 @@ class Project:
 
     def watch(
         self, query: str, *, since: date | str | None = None, recall: float | None = None
-    ) -> watches.Watch:
+    ) -> Watch:
         """Save a PubMed query, or change a saved one. It starts today, unless `since` is given."""
-        return watches.save(self._store, query, watching.as_day(since), recall)
+        return watching.save(self._store, query, as_day(since), recall)
 
     def unwatch(self, query: str) -> None:
-        watches.remove(self._store, query)
+        watching.remove(self._store, query)
 
     @property
-    def watches(self) -> list[watches.Watch]:
-        return watches.watches(self._store)
+    def watches(self) -> list[Watch]:
+        return self._store.watches.all()
 
-    def update(
-        self, digest: PathLike | None = None, *, progress: Listener | None = None
-    ) -> watching.Update:
+    def update(self, digest: PathLike | None = None, *, progress: Listener | None = None) -> Update:
         """Fetch what the saved queries have found since, queue it, and write a digest."""
         path = None if digest is None else as_path(digest)
-        return watching.update(self._store, self._screening, path, Progress(progress))
+        return update(self.review, path, Progress(progress))
 
     def __repr__(self) -> str:
         return f"<pubsift project: {self.path}>"
@@ -244,7 +243,7 @@ class Gathered:
         return cls(batches, projects)
 
     def add_to(self, project: Project, reviewer: str | None, progress: Progress) -> Added:
-        store = project._store
+        store = project.review.store
         name, added = store.reviewer(reviewer) if reviewer else "", Added()
         if any(path.samefile(project.path) for path in self.projects):
             raise InputError(f"{project.path}: a project can't be added to itself.")

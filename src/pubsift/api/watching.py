@@ -13,11 +13,13 @@ from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
 from pubsift.progress import Progress
 from pubsift.reports.review import DigestPart, digest_page
+from pubsift.review import watching
+from pubsift.review.entries import LABELS
 from pubsift.review.exporting import exported
-from pubsift.review.order import start
-from pubsift.review.order.queue import Screening
-from pubsift.review.store import Store, watches
-from pubsift.review.store.judgements import LABELS
+from pubsift.review.order.queue import kept_model
+from pubsift.review.session import Review
+from pubsift.review.store import Store
+from pubsift.review.store.watches import NEW
 from pubsift.wording import count
 
 
@@ -49,57 +51,57 @@ def as_day(day: date | str | None) -> date | None:
     raise UsageError(f"{day!r} is not a day. Write it as 2026-01-31.")
 
 
-def update(store: Store, screening: Screening, path: Path | None, progress: Progress) -> Update:
-    if not (recalls := {watch.query: watch.recall for watch in watches.watches(store)}):
+def update(review: Review, path: Path | None, progress: Progress) -> Update:
+    store = review.store
+    if not (recalls := {watch.query: watch.recall for watch in store.watches.all()}):
         raise UsageError(f"{store.path}: it watches nothing yet. Give a query to save.")
     # A run that is killed before it can note its digest writes the same file again.
-    number = store.database.setting("digests", 0) + 1
+    number = store.settings.get("digests", 0) + 1
     target = path or store.path.with_name(f"{store.path.stem}.digest-{number:04}.html")
     check_writable(target, [store.path])
     fetching, ranking = progress.split([("", 1), ("", 1)])
-    faults = watches.gather(store, fetching)
+    faults = watching.gather(store, fetching)
 
     parts, kept, basis = [], 0, ""
-    if news := watches.untold(store):
+    if news := store.watches.untold():
         model, basis = _model(store, ranking)
         for query, kind in dict.fromkeys((item.query, item.kind) for item in news):
             numbers = [item.record for item in news if (item.query, item.kind) == (query, kind)]
-            title = query if kind == watches.NEW else f"Now with an abstract: {query}"
+            title = query if kind == NEW else f"Now with an abstract: {query}"
             if model:
-                papers = list(map(store.library.paper, numbers))
+                papers = list(map(store.papers.paper, numbers))
                 ranked = model.rank(papers, recall=recalls.get(query, 0.95), keep_unsure=True)
                 parts.append(DigestPart(title, ranked.records, ranked.summary, model._triage))
                 kept += len(ranked.kept)
             else:
-                screening.learn(owner := store.reviewer(None))
-                wanted = set(map(store.library.paper_of, numbers))
-                order = [n for n in screening.order(owner).papers.tolist() if n in wanted]
-                parts.append(DigestPart(title, list(map(store.library.paper, order))))
+                wanted = set(map(store.papers.paper_of, numbers))
+                order = [n for n in review.session().order().papers.tolist() if n in wanted]
+                parts.append(DigestPart(title, list(map(store.papers.paper, order))))
                 kept += len(order)
     if written := bool(news or (path and not faults)):
         write_page(digest_page(store.path.name, date.today(), basis, parts), target)
     if news:
-        watches.told(store, news)
+        watching.told(store, news)
     if faults:
         raise type(faults[0])(f"{faults[0]}" + f" The rest is in {target}." * written)
-    new = sum(item.kind == watches.NEW for item in news)
+    new = sum(item.kind == NEW for item in news)
     return Update(new, len(news) - new, kept, target if written else None)
 
 
 def _model(store: Store, progress: Progress) -> tuple[Model | None, str]:
     """The saved model serves until the project has found more relevant papers than it knew."""
-    judged, saved = list(exported(store, LABELS)), start.kept_model(store)
+    judged, saved = list(exported(store, LABELS)), kept_model(store)
     relevant = sum(record.label == 1 for record in judged)
     if not saved or relevant > saved.labels.sum():
         try:
             with _quietly():
-                seed = store.database.setting("seed")
+                seed = store.settings.get("seed")
                 model = train(judged, model="linear", seed=seed, progress=progress.listener)
             return model, f"Ranked by a model of the project's {count(len(judged), 'judgement')}."
         except (InputError, UsageError):  # too few
             pass
     if saved:
-        return Model(saved), f"Ranked by the saved model {start.model_name(store)}."
+        return Model(saved), f"Ranked by the saved model {store.scores.model_name}."
     return None, (
         "There is no cut-off until the project has two relevant and two irrelevant papers, or a "
         "saved model. The papers stand in the order of the review page."

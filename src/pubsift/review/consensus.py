@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pubsift.review.store.judgements import LABELS, RELEVANT, SKIP, UNREAD, Entry, Journal
+from pubsift.review.entries import LABELS, RELEVANT, SKIP, UNREAD, Entry
+from pubsift.review.store.judgements import Judgements
 from pubsift.wording import count
 
 CONFLICT = "conflict"
@@ -51,10 +52,10 @@ class Agreement:
         )
 
 
-def outcomes(journal: Journal) -> dict[int, Outcome]:
+def outcomes(judgements: Judgements) -> dict[int, Outcome]:
     """A settlement overrules reviewers, and a reviewer overrules an imported label."""
     entries: dict[int, list[Entry]] = defaultdict(list)
-    for layer in journal.layers():
+    for layer in judgements.layers():
         for paper, entry in layer.items():
             entries[paper].append(entry)
     return {paper: Outcome(_state(standing), standing) for paper, standing in entries.items()}

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pubsift.formats.cleaning.values import as_text, split_list
 from pubsift.record import Record
 from pubsift.review.consensus import STATES, Outcome, outcomes
+from pubsift.review.entries import LABELS, SKIP, UNREAD
 from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
-from pubsift.review.store.judgements import LABELS, SKIP, UNREAD, tidy_tags
+from pubsift.review.store.judgements import tidy_tags
 
 _NAMES = ("status", "note", "tags", "reason", "by", "at", "chosen")
 FIELDS = {name: f"review_{name}" for name in _NAMES}
@@ -41,8 +42,8 @@ def was_exported(record: Record) -> bool:
 
 
 def exported(store: Store, states: Collection[str] = STATES) -> Iterator[Record]:
-    results, unread, ids = outcomes(store.journal), Outcome(UNREAD, []), set()
-    for number, record in store.library:
+    results, unread, ids = outcomes(store.judgements), Outcome(UNREAD, []), set()
+    for number, record in store.papers:
         while record.id in ids:  # two files may each number their records from 1
             record.id += f"-{number}"
         ids.add(record.id)

@@ -16,11 +16,10 @@ from pubsift.duplicates.comparing import Kind
 from pubsift.duplicates.grouping import find_groups
 from pubsift.progress import Progress
 from pubsift.record import Record
+from pubsift.review.entries import IMPORT, LABELS, NOBODY, Entry
 from pubsift.review.exporting import FIELDS, Carried, was_exported
 from pubsift.review.store import Store
-from pubsift.review.store.connection import now, storable
-from pubsift.review.store.judgements import IMPORT, LABELS, NOBODY, Entry
-from pubsift.review.store.papers import packed, searchable
+from pubsift.review.store.connection import now
 from pubsift.wording import count, some
 
 log = logging.getLogger(__name__)
@@ -86,13 +85,13 @@ def add(
     Duplicates are looked for outside the transaction, so that a review can go on meanwhile.
     """
     while True:
-        revision = store.library.revision
+        revision = store.papers.revision
         plan = _Plan(store, batches, progress)
         progress(0.7, "writing the project")
-        with store.database.writing():
-            if store.library.revision != revision:
+        with store.writing():
+            if store.papers.revision != revision:
                 continue
-            journal, paper_of = store.journal, store.library.merged() | plan.paper_of
+            judgements, paper_of = store.judgements, store.papers.merged() | plan.paper_of
             carried = [
                 (paper_of.get(number, number), judgement)
                 for batch, numbers in zip(batches, plan.numbers, strict=True)
@@ -101,30 +100,30 @@ def add(
             ]
             decided = {paper for paper, judgement in carried if judgement.decision in LABELS}
             # More to screen starts a round, unless nothing of the present one has been judged.
-            used = any(entry.round == plan.round for entry in journal.entries)
+            used = any(entry.round == plan.round for entry in judgements.entries)
             new_round |= used and not decided.issuperset(plan.paper_of[head] for head in plan.heads)
-            plan.write(plan.round + (new_round and store.library.records > 0))
+            plan.write(plan.round + (new_round and store.papers.records > 0))
             taken = take_over(store, carried, reviewer)
             return replace(plan.added, judgements=taken + (also(plan.numbers) if also else 0))
 
 
 def take_over(store: Store, carried: Sequence[tuple[int, Carried]], reviewer: str) -> int:
     """Give papers the judgements that came with them, where they have none, and count those."""
-    journal, latest, action, at = store.journal, store.library.round, uuid4().hex, now()
-    holders = [reviewer] if reviewer else [NOBODY, *journal.reviewers]
+    judgements, latest, action, at = store.judgements, store.sources.round, uuid4().hex, now()
+    holders = [reviewer] if reviewer else [NOBODY, *judgements.reviewers]
     by_paper: dict[int, list[Carried]] = defaultdict(list)
     for paper, judgement in carried:
         by_paper[paper].append(judgement)
     entries, contested = [], []
     for paper, given in by_paper.items():
-        held = [entry for name in holders if (entry := journal.standing[name].get(paper))]
+        held = [entry for name in holders if (entry := judgements.standing[name].get(paper))]
         new = max(given, key=lambda one: (one.decision in LABELS, one.note, one.tags, one.reason))
         ours = {entry.decision for entry in held} & LABELS.keys()
         theirs = {judgement.decision for judgement in given} & LABELS.keys()
         if len(theirs) > 1 or (ours and not theirs <= ours):
             contested.append(paper)
         elif not held or (theirs and not ours):
-            old = journal.standing[reviewer].get(paper) or new
+            old = judgements.standing[reviewer].get(paper) or new
             entry = Entry(
                 uid=f"{action}-{paper}",
                 action=action,
@@ -139,13 +138,13 @@ def take_over(store: Store, carried: Sequence[tuple[int, Carried]], reviewer: st
                 reason=new.reason,
             )
             entries.append(entry)
-    journal.append(entries)
+    judgements.append(entries)
     if contested:
         log.warning(
             "Left %s as before, since the labels given contradict each other or a judgement in "
             "the project: %s.",
             count(len(contested), "paper"),
-            some([store.library.paper(paper).id for paper in contested[:10]], 10)
+            some([store.papers.paper(paper).id for paper in contested[:10]], 10)
             + (", ..." if len(contested) > 10 else ""),
         )
     return sum(entry.label is not None for entry in entries)
@@ -155,7 +154,7 @@ class _Plan:
     """Where each record will go. It holds as long as the project's papers stay as they are."""
 
     def __init__(self, store: Store, batches: Sequence[Batch], progress: Progress) -> None:
-        self._store, self.round = store, store.library.round
+        self._store, self.round = store, store.sources.round
         self.numbers: Numbers = [[] for _ in batches]
         self.paper_of: dict[int, int] = {}  # for each new record
         self.heads: list[int] = []  # the new papers
@@ -165,9 +164,7 @@ class _Plan:
 
         fresh: dict[str, int] = {}
         for place, batch in enumerate(batches):
-            query = "SELECT records.id FROM records JOIN sources ON sources.id = source"
-            rows = store.database.rows(f"{query} WHERE digest = ? ORDER BY 1", batch.digest)
-            self.numbers[place] = [number for (number,) in rows]
+            rows = self.numbers[place] = store.sources.records(batch.digest)
             if batch.records and (rows or fresh.setdefault(batch.digest, place) != place):
                 self._known.append(batch.name)
         if fresh:
@@ -183,13 +180,12 @@ class _Plan:
     def _place(self, batches: Sequence[Batch], progress: Progress) -> Numbers:
         progress(0.0, "looking for duplicates")
         numbers, citations, first = list[int](), [], dict[str, int]()
-        for number, paper in self._store.library:
+        for number, paper in self._store.papers:
             first.setdefault(_identity(paper), len(numbers))
             numbers.append(number)
             citations.append(Citation.of(paper))
         settled, place_of = len(numbers), {number: place for place, number in enumerate(numbers)}
-        query = "SELECT identity, paper FROM records WHERE paper IN (SELECT paper FROM records "
-        for identity, number in self._store.database.rows(query + "WHERE parent IS NOT NULL)"):
+        for identity, number in self._store.papers.merged_identities():
             first.setdefault(identity, place_of.get(number, 0))
         same = []
         for batch in batches:
@@ -207,7 +203,7 @@ class _Plan:
             if verdict.kind is Kind.SAME
         }
 
-        placed, free = [], itertools.count(self._store.library.records + 1)
+        placed, free = [], itertools.count(self._store.papers.records + 1)
         for batch in batches:
             start, rows, kept = len(numbers), [], []
             for record, identity in zip(batch.records, batch.identities, strict=True):
@@ -234,27 +230,15 @@ class _Plan:
         return placed
 
     def write(self, round: int) -> None:
-        database = self._store.database
         earliest = min((batch.round for batch, _ in self._sources), default=0)
         for batch, rows in self._sources:
             later = batch.round - earliest if self.heads else 0
-            source = database.value(
-                "INSERT INTO sources (name, digest, round, added) VALUES (?, ?, ?, ?) RETURNING id",
-                *(storable(batch.name), batch.digest, round + later, now()),
-            )
-            pairs = list(zip(rows, batch.records, strict=True))
-            database.many(
-                "INSERT INTO records (id, identity, paper, parent, why, source, data) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?)",
-                ((*row, source, packed(_without_outcome(record))) for row, record in pairs),
-            )
-            database.many(
-                "INSERT INTO search (rowid, text) VALUES (?, ?)",
-                ((row[0], searchable(record)) for row, record in pairs),
-            )
-        database.many("INSERT OR IGNORE INTO doubts VALUES (?, ?, ?, 0)", self._doubts)
+            source = self._store.sources.add(batch.name, batch.digest, round + later)
+            records = map(_without_outcome, batch.records)
+            self._store.papers.add(source, list(zip(rows, records, strict=True)))
+        self._store.papers.add_doubts(self._doubts)
         if self._sources:
-            self._store.library.changed()
+            self._store.papers.changed()
 
 
 def _identity(record: Record) -> str:

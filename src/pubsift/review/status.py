@@ -6,10 +6,20 @@ from importlib.metadata import version
 from typing import Any
 
 from pubsift.review.consensus import CONFLICT, Agreement, agreements, outcomes
-from pubsift.review.order.start import model_name
+from pubsift.review.entries import (
+    IMPORT,
+    IRRELEVANT,
+    LABELS,
+    MODEL,
+    NOBODY,
+    RANDOM,
+    RELEVANT,
+    SKIP,
+    UNREAD,
+    Entry,
+)
 from pubsift.review.stopping import CONFIDENCE, RECALL, Stopping
 from pubsift.review.store import Store
-from pubsift.review.store.judgements import IMPORT, IRRELEVANT, RELEVANT, SKIP, UNREAD
 from pubsift.wording import count, percent
 
 
@@ -115,42 +125,57 @@ def _describe_test(result: Stopping, opening: str) -> str:
     )
 
 
+def sequence(store: Store, reviewer: str) -> tuple[list[int], int]:
+    """Give the stopping test's labels in reading order, and the papers that it draws from."""
+    with store.reading():
+        judgements, latest, papers = store.judgements, store.sources.round, len(store.papers)
+        view, entries = judgements.view(reviewer), list(judgements.entries)
+    first: dict[int, Entry] = {}
+    for entry in entries:
+        if entry.reviewer in (reviewer, NOBODY) and not entry.settles and judgements.holds(entry):
+            if entry.decision in LABELS:
+                first.setdefault(judgements.paper_of(entry), entry)
+            else:
+                first.pop(judgements.paper_of(entry), None)
+    labels = [
+        LABELS[view[paper].decision]
+        for paper, entry in first.items()
+        if entry.round == latest and entry.chosen in (MODEL, RANDOM)
+        if paper in view and view[paper].decision in LABELS
+    ]
+    return labels, papers - sum(e.decision in LABELS for e in view.values()) + len(labels)
+
+
 def stopping_for(store: Store, reviewer: str) -> Stopping:
-    aims = (
-        store.database.setting("recall", RECALL),
-        store.database.setting("confidence", CONFIDENCE),
-    )
-    return Stopping.of(*store.journal.sequence(reviewer), *aims)
+    aims = store.settings.get("recall", RECALL), store.settings.get("confidence", CONFIDENCE)
+    return Stopping.of(*sequence(store, reviewer), *aims)
 
 
 def status_of(store: Store) -> Status:
-    database, journal = store.database, store.journal
-    results = outcomes(journal)
-    sources = database.rows(
-        "SELECT name, round, added, min(records.id), count(*), sum(records.id = paper) "
-        "FROM sources JOIN records ON source = sources.id GROUP BY source ORDER BY source"
-    )
+    judgements, sources, sizes = store.judgements, store.sources.all(), store.sources.sizes()
+    results = outcomes(judgements)
     listed, rounds = [], defaultdict[int, Counter[str]](Counter)
     papers = sorted(results, reverse=True)
-    for name, round, added, first, records, heads in sources:
+    for source in sources:
+        last, records, heads = sizes[source.number]
         tally = Counter(records=records, papers=heads)
-        while papers and papers[-1] < first + records:  # a source's records are numbered in a run
+        while papers and papers[-1] <= last:  # a source's records are numbered in a run
             tally[results[papers.pop()].state] += 1
-        listed.append(SourceCounts(name, round, added, Counts.of(tally)))
-        rounds[round].update(tally)
+        listed.append(SourceCounts(source.name, source.round, source.added, Counts.of(tally)))
+        rounds[source.round].update(tally)
     decided = [outcome for outcome in results.values() if outcome.state not in (SKIP, UNREAD)]
-    reviewers = journal.reviewers or [store.reviewer(None)]
+    reviewers = judgements.reviewers or [store.reviewer(None)]
     return Status(
         total=Counts.of(sum(rounds.values(), Counter())),
         sources=listed,
         rounds={round: Counts.of(tally) for round, tally in rounds.items()},
         reasons=dict(Counter(o.reason for o in decided if o.state == IRRELEVANT).most_common()),
         imported=sum(all(e.chosen == IMPORT for e in outcome.entries) for outcome in decided),
-        doubtful_duplicates=len(store.library.doubts()),
+        doubtful_duplicates=len(store.papers.doubts()),
         stopping={name: stopping_for(store, name) for name in reviewers if sources},
         agreements=agreements(results),
-        topic=database.setting("topic", ""),
-        model=model_name(store),
-        seed=database.setting("seed"),
+        topic=store.settings.get("topic", ""),
+        model=store.scores.model_name,
+        seed=store.settings.get("seed"),
         version=version("pubsift"),
     )

@@ -2,25 +2,24 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import Depends, FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, Field
 
-from pubsift.api.desk import Desk
 from pubsift.api.model import READY_MADE
 from pubsift.api.project import Project
 from pubsift.errors import OutputError, ProjectError, PubsiftError, UsageError
+from pubsift.review.session import Session
 from pubsift.review.store.connection import storable
-from pubsift.web import files
+from pubsift.web import files, replies, views
 from pubsift.wording import not_among
 
 _STATIC = Path(__file__).with_name("static")
 _KINDS = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
-Json = dict[str, Any]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 Line = Annotated[str, Field(max_length=2000)]
 
@@ -57,12 +56,12 @@ class Settings(BaseModel):
 
 def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    project._screening.in_background(project._store.reviewer(usual_reviewer))
+    project.review.learn_in_background(usual_reviewer)
 
-    def desk(reviewer: str | None = None) -> Desk:
-        return Desk(project, reviewer or usual_reviewer)
+    def session(reviewer: str | None = None) -> Session:
+        return project.review.session(reviewer or usual_reviewer)
 
-    Own = Annotated[Desk, Depends(desk)]
+    Own = Annotated[Session, Depends(session)]
 
     @app.exception_handler(PubsiftError)
     def refuse(_: Request, error: PubsiftError) -> Response:
@@ -79,59 +78,59 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         app.get("/" if name == "index.html" else f"/{name}")(_serving(path))
 
     @app.get("/api/state")
-    def state(own: Own) -> Json:
-        return own.state()
+    def state(own: Own) -> replies.State:
+        return views.state(own)
 
     @app.get("/api/next")
-    def next_paper(own: Own) -> Json:
-        return own.next()
+    def next_paper(own: Own) -> replies.Next:
+        return views.next_paper(own)
 
     @app.get("/api/papers")
-    def papers(own: Own, show: str = "unread", q: str = "", offset: Offset = 0) -> Json:
-        return own.listing(show, q, offset)
+    def papers(own: Own, show: str = "unread", q: str = "", offset: Offset = 0) -> replies.Papers:
+        return views.papers(own, show, q, offset)
 
     @app.get("/api/papers/{number}")
-    def paper(own: Own, number: int) -> Json:
-        return own.paper(number)
+    def paper(own: Own, number: int) -> replies.Paper:
+        return views.paper(own, number)
 
     @app.post("/api/judgements")
-    def judge(own: Own, judgement: Judgement) -> Json:
-        return {"action": own.judge(**judgement.model_dump())}
+    def judge(own: Own, judgement: Judgement) -> replies.Judged:
+        return replies.Judged(action=own.judge(**judgement.model_dump()))
 
     @app.post("/api/undo")
-    def undo(own: Own, which: Undo) -> Json:
-        return own.undo(which.action)
+    def undo(own: Own, which: Undo) -> replies.Undone:
+        return views.undone(own, own.undo(which.action))
 
     @app.get("/api/history")
-    def history(own: Own, offset: Offset = 0) -> Json:
-        return own.history(offset)
+    def history(own: Own, offset: Offset = 0) -> replies.Paged[replies.Past]:
+        return views.history(own, offset)
 
     @app.get("/api/duplicates")
     def duplicates(
         own: Own, show: Literal["doubtful", "merged", "apart"] = "doubtful", offset: Offset = 0
-    ) -> Json:
-        return own.duplicates(show, offset)
+    ) -> replies.Paged[replies.Pair]:
+        return views.duplicates(own, show, offset)
 
     @app.post("/api/duplicates")
-    def settle_duplicate(own: Own, pair: Duplicate) -> Json:
+    def settle_duplicate(own: Own, pair: Duplicate) -> replies.Done:
         own.settle_duplicate(pair.a, pair.b, pair.same)
-        return {}
+        return replies.Done()
 
     @app.get("/api/conflicts")
-    def conflicts(own: Own, offset: Offset = 0) -> Json:
-        return own.conflicts(offset)
+    def conflicts(own: Own, offset: Offset = 0) -> replies.Conflicts:
+        return views.conflicts(own, offset)
 
     @app.get("/api/progress")
-    def progress(own: Own) -> Json:
-        return own.progress()
+    def progress(own: Own) -> replies.Progress:
+        return views.progress(own)
 
     @app.post("/api/settings")
-    def settings(own: Own, given: Settings) -> Json:
+    def settings(own: Own, given: Settings) -> replies.State:
         if given.model and given.model not in READY_MADE:
             raise UsageError(not_among(given.model, "ready-made model", READY_MADE))
         project.configure(**given.model_dump(exclude={"include", "exclude"}))
         own.set_words(given.include, given.exclude)
-        return own.state()
+        return views.state(own)
 
     @app.get("/api/export")
     def export(format: str = "csv", decision: str = "all") -> Response:
@@ -142,8 +141,8 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         return files.report(project)
 
     @app.put("/api/files")
-    async def upload(request: Request, what: Annotated[files.Upload, Query()]) -> Json:
-        return {"message": await files.take(project, what, request.stream())}
+    async def upload(request: Request, what: Annotated[files.Upload, Query()]) -> replies.Message:
+        return replies.Message(message=await files.take(project, what, request.stream()))
 
     return app
 

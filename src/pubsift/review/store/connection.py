@@ -98,6 +98,13 @@ class Database:
     def value(self, statement: str, *values: Any) -> Any:
         return next((row[0] for row in self.rows(statement, *values)), None)
 
+    def column(self, statement: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(statement, *values)]
+
+    def change(self, statement: str, *values: Any) -> list[Any]:
+        with self.writing():
+            return self.rows(statement, *values)
+
     def many(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
         with self.writing():
             self._connection.executemany(statement, rows)
@@ -116,17 +123,6 @@ class Database:
             finally:
                 self._connection.rollback()
 
-    def setting(self, name: str, default: Any = None) -> Any:
-        stored = self.value("SELECT value FROM settings WHERE name = ?", name)
-        return default if stored is None else json.loads(stored)
-
-    def set(self, name: str, value: Any) -> None:
-        self.rows("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
-
-    def count_up(self, name: str) -> None:
-        with self.writing():
-            self.set(name, self.setting(name, 0) + 1)
-
     def _create(self) -> None:
         with self.writing():
             if self.value("PRAGMA user_version"):  # another program was quicker
@@ -138,8 +134,8 @@ class Database:
                     statement = ""
             self.rows(f"PRAGMA application_id = {int.from_bytes(_APPLICATION)}")
             self.rows(f"PRAGMA user_version = {FORMAT_VERSION}")
-            self.set("owner", _login())
-            self.set("seed", 0)
+            settings = [("owner", json.dumps(_login())), ("seed", "0")]
+            self.many("INSERT INTO settings VALUES (?, ?)", settings)
 
     @contextmanager
     def _faults(self) -> Iterator[None]:

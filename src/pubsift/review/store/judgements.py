@@ -3,52 +3,35 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from uuid import uuid4
 
 from pubsift.errors import UsageError
+from pubsift.review.entries import (
+    DECISIONS,
+    IMPORT,
+    MODEL,
+    NOBODY,
+    RANDOM,
+    RELEVANT,
+    SEARCH,
+    UNDO,
+    UNREAD,
+    Entry,
+)
 from pubsift.review.store.connection import Database, now, storable
-from pubsift.review.store.papers import Library
+from pubsift.review.store.papers import Papers
+from pubsift.review.store.sources import Sources
 from pubsift.wording import not_among
-
-RELEVANT, IRRELEVANT, SKIP, UNREAD, UNDO = "relevant", "irrelevant", "skip", "unread", "undo"
-DECISIONS = (RELEVANT, IRRELEVANT, SKIP, UNREAD)
-MODEL, RANDOM, SEARCH, IMPORT = "model", "random", "search", "import"
-LABELS = {RELEVANT: 1, IRRELEVANT: 0}
-NOBODY = ""  # the reviewer of labels that came with a file, which all reviewers share
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
-    """What a reviewer held of a paper from this moment on. `chosen` is how they came to it."""
-
-    uid: str
-    action: str
-    record: int
-    reviewer: str
-    at: str
-    decision: str
-    chosen: str
-    round: int
-    note: str = ""
-    tags: tuple[str, ...] = ()
-    reason: str = ""
-    settles: bool = False
-    undoes: str | None = None
-
-    @property
-    def label(self) -> int | None:
-        return LABELS.get(self.decision)
-
 
 _FIELDS = [field.name for field in fields(Entry)]
 
 
-class Journal:
+class Judgements:
     """The entries in memory. `refresh` takes in what any program has written since."""
 
-    def __init__(self, database: Database, library: Library) -> None:
-        self._database, self._library = database, library
+    def __init__(self, database: Database, papers: Papers, sources: Sources) -> None:
+        self._database, self._papers, self._sources = database, papers, sources
         self.entries: list[Entry] = []
         self.undone: set[str] = set()
         self.merged: dict[int, int] = {}
@@ -58,9 +41,9 @@ class Journal:
         self._by_paper: dict[int, list[Entry]] = defaultdict(list)
         self._last, self._revision = 0, -1
 
-    def refresh(self) -> "Journal":
+    def refresh(self) -> "Judgements":
         with self._database.lock:
-            revision, known = self._library.revision, len(self.entries)
+            revision, known = self._papers.revision, len(self.entries)
             query = f"SELECT id, {', '.join(_FIELDS)} FROM judgements WHERE id > ? ORDER BY id"
             for number, *row in self._database.rows(query, self._last):
                 values = dict(zip(_FIELDS, row, strict=True))
@@ -68,7 +51,7 @@ class Journal:
                 self.entries.append(Entry(**values))
                 self._last = number
             if revision != self._revision:
-                self.merged, self._revision, known = self._library.merged(), revision, 0
+                self.merged, self._revision, known = self._papers.merged(), revision, 0
                 for derived in (self.standing, self.settled, self._by_paper):
                     derived.clear()
             for entry in self.entries[known:]:
@@ -101,26 +84,6 @@ class Journal:
             own = [self.standing[name].copy() for name in [*self.reviewers, NOBODY]]
             return [self.settled.copy(), *own]
 
-    def sequence(self, reviewer: str) -> tuple[list[int], int]:
-        """Give the stopping test's labels in reading order, and the papers that it draws from."""
-        with self._database.lock:
-            view, entries = self.view(reviewer), list(self.entries)
-            latest, papers = self._library.round, self._library.records - len(self.merged)
-        first: dict[int, Entry] = {}
-        for entry in entries:
-            if entry.reviewer in (reviewer, NOBODY) and not entry.settles and self.holds(entry):
-                if entry.decision in LABELS:
-                    first.setdefault(self.paper_of(entry), entry)
-                else:
-                    first.pop(self.paper_of(entry), None)
-        labels = [
-            LABELS[view[paper].decision]
-            for paper, entry in first.items()
-            if entry.round == latest and entry.chosen in (MODEL, RANDOM)
-            if paper in view and view[paper].decision in LABELS
-        ]
-        return labels, papers - sum(e.decision in LABELS for e in view.values()) + len(labels)
-
     def judge(
         self,
         papers: Sequence[int],
@@ -142,7 +105,7 @@ class Journal:
         action, entries = storable(action or uuid4().hex), []
         with self._database.writing():
             self.refresh()
-            for paper in dict.fromkeys(map(self._library.paper_of, papers)):
+            for paper in dict.fromkeys(map(self._papers.paper_of, papers)):
                 old = self.settled.get(paper) if settles else self.seen_by(reviewer, paper)
                 if old and old.reviewer == NOBODY and decision is None:
                     who, how = NOBODY, IMPORT  # a remark on an imported label is no second vote
@@ -160,7 +123,7 @@ class Journal:
                     at=now(),
                     decision=new,
                     chosen=how,
-                    round=self._library.round,
+                    round=self._sources.round,
                     note=(old.note if old else "") if note is None else storable(note).strip(),
                     tags=(old.tags if old else ()) if tags is None else tidy_tags(tags),
                     reason="" if new == RELEVANT else why,

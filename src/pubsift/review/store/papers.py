@@ -14,6 +14,7 @@ from pubsift.duplicates.merging import merge
 from pubsift.errors import ProjectError, UsageError
 from pubsift.record import Record
 from pubsift.review.store.connection import Database, storable
+from pubsift.review.store.settings import Settings
 
 _CHUNK = 250
 _COPIES = "SELECT paper, name, data FROM records JOIN sources ON sources.id = source"
@@ -43,21 +44,22 @@ def searchable(record: Record) -> str:
     return storable(" ".join(filter(None, parts)))
 
 
-class Library:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Papers:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._settings = database, settings
+        self._absent = -1, frozenset[int]()
+
+    def __len__(self) -> int:
+        with self._database.lock:
+            return self.records - len(self.absent())
 
     @property
     def revision(self) -> int:
         """It rises whenever papers are added, merged, split or filled in."""
-        return int(self._database.setting("revision", 0))
+        return int(self._settings.get("revision", 0))
 
     def changed(self) -> None:
-        self._database.count_up("revision")
-
-    @property
-    def round(self) -> int:
-        return int(self._database.value("SELECT coalesce(max(round), 1) FROM sources"))
+        self._settings.count_up("revision")
 
     @property
     def records(self) -> int:
@@ -67,6 +69,35 @@ class Library:
     def merged(self) -> dict[int, int]:
         """Give the paper of each record that does not head its own."""
         return dict(self._database.rows("SELECT id, paper FROM records WHERE parent IS NOT NULL"))
+
+    def absent(self) -> frozenset[int]:
+        """Give the records' numbers that are no paper's."""
+        with self._database.lock:
+            if self._absent[0] != (revision := self.revision):
+                self._absent = revision, frozenset(self.merged())
+            return self._absent[1]
+
+    def merged_identities(self) -> list[tuple[str, int]]:
+        """Give the identity and the paper of each record that shares its paper with others."""
+        return self._database.rows(
+            "SELECT identity, paper FROM records "
+            "WHERE paper IN (SELECT paper FROM records WHERE parent IS NOT NULL)"
+        )
+
+    def add(self, source: int, records: Sequence[tuple[tuple[Any, ...], Record]]) -> None:
+        """Each record comes with its number, identity, paper, parent and why it was merged."""
+        self._database.many(
+            "INSERT INTO records (id, identity, paper, parent, why, source, data) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            ((*row, source, packed(record)) for row, record in records),
+        )
+        self._database.many(
+            "INSERT INTO search (rowid, text) VALUES (?, ?)",
+            ((row[0], searchable(record)) for row, record in records),
+        )
+
+    def add_doubts(self, doubts: Sequence[tuple[int, int, str]]) -> None:
+        self._database.many("INSERT OR IGNORE INTO doubts VALUES (?, ?, ?, 0)", doubts)
 
     def paper_of(self, record: int) -> int:
         paper = 0 < record < 2**63 and self._database.value(

@@ -1,27 +1,13 @@
-"""Saved PubMed queries, and the new papers that they bring into a project.
+"""Saved PubMed queries, and how far each PMID that they found has got."""
 
-Each step is a transaction of its own that the next run takes up: list the PMIDs, add their papers,
-tell of them. So a run that fails anywhere skips no paper and doubles none.
-"""
-
-import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
+from itertools import starmap
 
-from pubsift.errors import ServiceError, UsageError
-from pubsift.progress import Progress
-from pubsift.record import Record
-from pubsift.review.importing import Batch, Numbers, add
-from pubsift.review.store import Store
-from pubsift.review.store.connection import storable
-from pubsift.sources import pubmed, searching
-from pubsift.triage.cutoff import check_share
+from pubsift.review.store.connection import Database
 
 NEW, ABSTRACT = "new", "abstract"
-# A record may start to match only once it is indexed, so each search reaches back this far.
-_OVERLAP = timedelta(days=60)
-_PATIENCE = timedelta(days=365)  # for a paper, or its abstract, to turn up
 
 
 @dataclass(frozen=True)
@@ -33,122 +19,69 @@ class Watch:
 
 
 @dataclass(frozen=True)
-class News:
+class Found:
+    """A PMID that a query found. `kind` is what the next digest has to tell of it."""
+
     pmid: str
-    record: int
+    record: int  # 0 until PubMed has given it
     query: str
     kind: str
 
 
-def watches(store: Store) -> list[Watch]:
-    rows = store.database.rows("SELECT query, since, recall, succeeded FROM watches ORDER BY rowid")
-    return list(itertools.starmap(Watch, rows))
+_FOUND = "SELECT pmid, coalesce(record, 0), query, news FROM watched"
 
 
-def save(store: Store, query: str, since: date | None, recall: float | None) -> Watch:
-    """Save a query, or change what is given of a saved one."""
-    if not (query := " ".join(storable(query).split())):
-        raise UsageError("The query is empty. Write it as you would on PubMed's site.")
-    if recall is not None:
-        check_share("recall", recall, may_be_one=True)
-    if since and since > date.today():
-        raise UsageError(f"--since {since} lies in the future. Give today or an earlier day.")
-    with store.database.writing():
-        change = store.database.rows
-        change("INSERT OR IGNORE INTO watches VALUES (?, ?, 0.95, NULL)", query, str(date.today()))
-        if since:
-            statement = "UPDATE watches SET since = ?1, succeeded = NULL WHERE query = ?2"
-            change(f"{statement} AND since != ?1", str(since), query)
-        change("UPDATE watches SET recall = coalesce(?, recall) WHERE query = ?", recall, query)
-    return next(watch for watch in watches(store) if watch.query == query)
+class Watches:
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
+    def all(self) -> list[Watch]:
+        statement = "SELECT query, since, recall, succeeded FROM watches ORDER BY rowid"
+        return list(starmap(Watch, self._database.rows(statement)))
 
-def remove(store: Store, query: str) -> None:
-    statement = "DELETE FROM watches WHERE query = ? RETURNING query"
-    if not store.database.rows(statement, " ".join(storable(query).split())):
-        raise UsageError(f"{store.path}: it does not watch {query!r}. --list shows what it does.")
+    def save(self, query: str, since: date | None, recall: float | None) -> Watch:
+        change = self._database.change
+        with self._database.writing():
+            today = str(date.today())
+            change("INSERT OR IGNORE INTO watches VALUES (?, ?, 0.95, NULL)", query, today)
+            if since:
+                statement = "UPDATE watches SET since = ?1, succeeded = NULL WHERE query = ?2"
+                change(f"{statement} AND since != ?1", str(since), query)
+            change("UPDATE watches SET recall = coalesce(?, recall) WHERE query = ?", recall, query)
+        return next(watch for watch in self.all() if watch.query == query)
 
+    def remove(self, query: str) -> bool:
+        return bool(self._database.change("DELETE FROM watches WHERE query = ? RETURNING 1", query))
 
-def gather(store: Store, progress: Progress) -> list[ServiceError]:
-    """Bring in what is new. One query's failure, which is given back, holds up no other."""
-    listing, fetching, adding = progress.split([("", 1), ("", 6), ("", 2)])
-    faults, today = [], date.today()
-    with pubmed.connect() as client:
-        for watch in watches(store):
-            try:
-                _list(store, client, watch, today, listing)
-            except ServiceError as error:
-                faults.append(ServiceError(f"Watching {watch.query!r} failed. {error}"))
-        wanted = store.database.rows(
-            "SELECT pmid, query, record FROM watched WHERE wanted AND found >= ?",
-            str(today - _PATIENCE),
-        )
-        new, again = ([row[0] for row in wanted if bool(row[2]) is has] for has in (False, True))
-        answers = dict(client.records(again, fetching, refresh=0))
-        answers |= client.records(new, fetching, refresh=3600)
+    def note_search(self, watch: Watch, pmids: Iterable[str], day: date) -> None:
+        with self._database.writing():
+            self._database.many(
+                "INSERT OR IGNORE INTO watched (pmid, query, found) VALUES (?, ?, ?)",
+                ((pmid, watch.query, str(day)) for pmid in pmids),
+            )
+            statement = "UPDATE watches SET succeeded = ? WHERE query = ? AND since = ?"
+            self._database.change(statement, str(day), watch.query, watch.since)
 
-    by_query: dict[str, list[Record]] = {}
-    for pmid, query, number in wanted:
-        if (record := answers[pmid]) and not number:
-            by_query.setdefault(query, []).append(record)
-        elif record and record.abstract:
-            with store.database.writing():
-                store.library.fill_in(number, record)
-                store.database.rows(
-                    "UPDATE watched SET wanted = 0, news = iif(news = '', ?, news) WHERE pmid = ?",
-                    *(ABSTRACT, pmid),
-                )
-    if by_query:
-        _add(store, by_query, today, adding)
-    return faults
+    def wanted(self, since: date) -> list[Found]:
+        """Give the PMIDs whose record, or whose abstract, is still to be fetched."""
+        rows = self._database.rows(f"{_FOUND} WHERE wanted AND found >= ?", str(since))
+        return list(starmap(Found, rows))
 
-
-def _list(
-    store: Store, client: pubmed.PubMed, watch: Watch, today: date, progress: Progress
-) -> None:
-    first = date.fromisoformat(watch.since)
-    if watch.succeeded:
-        first = max(first, date.fromisoformat(watch.succeeded) - _OVERLAP)
-    last = today + timedelta(days=1)  # NCBI's day may be ahead of ours
-    query = searching.added_between(watch.query, first.toordinal(), last.toordinal())
-    pmids = searching.all_pmids(client, query, None, progress)
-    with store.database.writing():
-        store.database.many(
-            "INSERT OR IGNORE INTO watched (pmid, query, found) VALUES (?, ?, ?)",
-            ((pmid, watch.query, str(today)) for pmid in pmids),
-        )
-        store.database.rows(
-            "UPDATE watches SET succeeded = ? WHERE query = ? AND since = ?",
-            *(str(today), watch.query, watch.since),
+    def note_record(self, pmid: str, record: int, has_abstract: bool, is_new: bool) -> None:
+        self._database.change(
+            "UPDATE watched SET record = ?, wanted = ?, news = ? WHERE pmid = ? AND record IS NULL",
+            *(record, not has_abstract, NEW if is_new else "", pmid),
         )
 
+    def note_abstract(self, pmid: str) -> None:
+        statement = "UPDATE watched SET wanted = 0, news = iif(news = '', ?, news) WHERE pmid = ?"
+        self._database.change(statement, ABSTRACT, pmid)
 
-def _add(store: Store, by_query: dict[str, list[Record]], today: date, progress: Progress) -> None:
-    batches = [Batch(f"PubMed, {today}: {query}", found) for query, found in by_query.items()]
+    def untold(self) -> list[Found]:
+        return list(starmap(Found, self._database.rows(f"{_FOUND} WHERE news != ''")))
 
-    def note(placed: Numbers) -> int:
-        for batch, numbers in zip(batches, placed, strict=True):
-            for record, number in zip(batch.records, numbers, strict=True):
-                is_new = store.library.paper_of(number) == number
-                store.database.rows(
-                    "UPDATE watched SET record = ?, wanted = ?, news = ? "
-                    "WHERE pmid = ? AND record IS NULL",
-                    *(number, not record.abstract, NEW if is_new else "", record.pmid),
-                )
-        return 0
-
-    add(store, batches, progress, also=note, new_round=True)
-
-
-def untold(store: Store) -> list[News]:
-    rows = store.database.rows("SELECT pmid, record, query, news FROM watched WHERE news != ''")
-    return list(itertools.starmap(News, rows))
-
-
-def told(store: Store, news: Sequence[News]) -> None:
-    with store.database.writing():
-        store.database.many(
+    def note_told(self, news: Iterable[Found]) -> None:
+        self._database.many(
             "UPDATE watched SET news = '' WHERE pmid = ? AND news = ?",
             ((item.pmid, item.kind) for item in news),
         )
-        store.database.count_up("digests")

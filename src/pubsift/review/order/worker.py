@@ -1,0 +1,61 @@
+"""The thread that keeps the queue up to date while people read, so that nobody waits."""
+
+import logging
+import threading
+
+from pubsift.errors import PubsiftError
+from pubsift.review.order.queue import Queue
+
+log = logging.getLogger(__name__)
+
+_GRACE = 0.02  # seconds that a reader waits for an order that is known to be that quick to learn
+_WATCH = 2.0  # seconds between looks at what other programs have written
+
+
+class Worker:
+    def __init__(self, queue: Queue) -> None:
+        self.fault = ""  # why it has stopped learning, if it has
+        self._queue = queue
+        self._changed = threading.Condition()
+        self._asked: set[str] = set()
+        self._busy = self._closing = False
+        self._thread = threading.Thread(target=self._work, name="pubsift-learner", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._queue.cancel()
+        with self._changed:
+            self._closing = True
+            self._changed.notify_all()
+        self._thread.join()
+
+    def ask(self, reviewer: str) -> None:
+        """Have a reviewer's order brought up to date soon."""
+        with self._changed:
+            self._asked.add(reviewer)
+            self._changed.notify_all()
+            if self._queue.fit_seconds < _GRACE:
+                self._changed.wait_for(lambda: not self._asked and not self._busy, _GRACE)
+
+    def _work(self) -> None:
+        reviewers, more = set[str](), False
+        while True:
+            with self._changed:
+                self._busy = False
+                self._changed.notify_all()
+                self._changed.wait_for(lambda: self._asked or self._closing, 0 if more else _WATCH)
+                if self._closing:
+                    return
+                asked, self._asked, self._busy = self._asked, set(), True
+            reviewers |= asked
+            try:
+                learner, more = self._queue.learner, self._queue.prepare()
+                for reviewer in asked if learner is self._queue.learner else reviewers:
+                    self._queue.fit(reviewer)
+                self.fault = ""
+            except Exception as error:  # judging goes on, in the last order that was learnt
+                more, fault = False, str(error) or type(error).__name__
+                if fault != self.fault and not self._closing:
+                    trace = not isinstance(error, PubsiftError | MemoryError)
+                    log.warning("The order is not being updated: %s", fault, exc_info=trace)
+                self.fault = fault

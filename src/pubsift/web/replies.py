@@ -1,0 +1,147 @@
+"""What the routes answer. Programs rely on these fields, so add to them and change none."""
+
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel
+
+Item = TypeVar("Item")
+Piece = tuple[str, int, str]  # text, its shade from -4 to 4, and "include", "exclude" or ""
+
+
+class Paged(BaseModel, Generic[Item]):
+    items: list[Item]
+    total: int
+    size: int
+
+
+class Entry(BaseModel):
+    uid: str
+    action: str
+    record: int
+    reviewer: str
+    at: str
+    decision: str
+    chosen: str
+    round: int
+    note: str
+    tags: list[str]
+    reason: str
+    settles: bool
+    undoes: str | None
+
+
+class Citation(BaseModel, coerce_numbers_to_str=True):
+    number: int
+    id: str
+    title: str
+    abstract: str
+    authors: list[str]
+    journal: str
+    year: int | str | None  # a record made in Python holds what it was given
+    volume: str
+    issue: str
+    pages: str
+    retracted: bool
+    terms: list[str]
+    links: dict[str, str]
+    lacks_abstract: bool
+
+
+class Shaded(BaseModel):
+    title: list[Piece]
+    abstract: list[Piece]
+
+
+class Paper(Citation):
+    shaded: Shaded
+    judgement: Entry | None
+
+
+class State(BaseModel):
+    project: str
+    reviewer: str
+    reviewers: list[str]
+    papers: int
+    counts: dict[str, int]
+    doubts: int
+    topic: str
+    model: str
+    ready_made: list[str]
+    words: dict[str, list[str]]
+    tags: list[str]
+    reasons: list[str]
+
+
+class Next(BaseModel):
+    paper: Paper | None
+    chosen: str
+    preparing: bool
+    fault: str
+
+
+class Papers(Paged[Paper]):
+    chosen: str
+
+
+class Judged(BaseModel):
+    action: str
+
+
+class Undone(BaseModel):
+    undone: int
+    paper: Paper | None
+    entry: Entry | None
+
+
+class Past(BaseModel):
+    number: int
+    title: str
+    entry: Entry
+    undone: bool
+    stands: bool
+
+
+class Side(Citation):
+    source: str
+
+
+class Pair(BaseModel):
+    a: Side
+    b: Side
+    why: str
+
+
+class Conflict(BaseModel):
+    paper: Paper
+    votes: list[Entry]
+    settlement: Entry | None
+
+
+class Conflicts(Paged[Conflict]):
+    open: int
+    agreements: list[str]
+
+
+class Progress(BaseModel):
+    papers: int
+    read: int
+    found: int
+    recall: float
+    confidence: float
+    p: float
+    may_stop: bool
+    more: int
+    left: int | None
+    most_left: int
+    verdict: str
+    outlook: str
+    round: int
+    found_at: list[int]
+
+
+class Done(BaseModel):
+    pass
+
+
+class Message(BaseModel):
+    message: str

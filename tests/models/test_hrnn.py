@@ -9,6 +9,7 @@ from torch import nn
 import pubsift
 from pubsift.models.hrnn import HRNN
 from pubsift.models.shared.base import Examples
+from pubsift.models.shared.layers import BiGRU, Ragged
 from pubsift.progress import Progress
 from pubsift.text.vectors import read_vectors
 
@@ -88,3 +89,15 @@ def test_a_device_that_is_not_there_is_named(tiny_vectors, monkeypatch):
     monkeypatch.setenv("PUBSIFT_DEVICE", "abacus")
     with pytest.raises(pubsift.PubsiftError, match="PUBSIFT_DEVICE is 'abacus'"):
         trained(read_vectors(tiny_vectors))
+
+
+def test_the_grus_written_out_gradient_is_the_numerical_one():
+    torch.manual_seed(0)
+    gru, layout = BiGRU(3, 2).double(), Ragged(np.array([2, 0, 4, 1]), torch.device("cpu"))
+    names, weights = zip(*gru.named_parameters(), strict=True)
+
+    def states(x, *weights):
+        return torch.func.functional_call(gru, dict(zip(names, weights, strict=True)), (x, layout))
+
+    x = torch.randn(7, 3, dtype=torch.float64, requires_grad=True)
+    assert torch.autograd.gradcheck(states, (x, *weights))

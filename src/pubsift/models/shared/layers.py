@@ -14,6 +14,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from pubsift.models.shared.gru_gradient import GRUSteps, tanh_
+
 # Where noise and dropout draw from. Networks that train side by side each have their own.
 randomness: ContextVar[torch.Generator | None] = ContextVar("randomness", default=None)
 
@@ -78,9 +80,8 @@ class BiRNN(nn.Module):
             return x.new_zeros(0, 2 * H)
         sizes, there, back = layout.steps
         if x.requires_grad or self.training:
-            steps = torch.split(x.index_select(0, there).view(2, N, -1), sizes, 1)
-            outputs = self._run(torch.baddbmm(self.b_W, x_t, self.W) for x_t in steps)
-            return torch.cat(list(outputs), dim=1).view(2 * N, H).index_select(0, back).view(N, -1)
+            states = self.states(x.index_select(0, there).view(2, N, -1), sizes)
+            return states.view(2 * N, H).index_select(0, back).view(N, -1)
 
         # With no gradient to keep, a word is projected once, and states go straight to their place.
         there, sides = there.view(2, N), torch.arange(2, device=x.device)[:, None]
@@ -92,6 +93,11 @@ class BiRNN(nn.Module):
         for places, h_t in zip(torch.split(2 * there + sides, sizes, 1), outputs, strict=True):
             h.index_copy_(0, places.flatten(), h_t.flatten(0, 1))
         return h.view(N, -1)
+
+    def states(self, x: Tensor, sizes: list[int]) -> Tensor:  # [2, N, D] -> [2, N, H]
+        """Run all steps, and keep what the gradient needs."""
+        inputs = (torch.baddbmm(self.b_W, x_t, self.W) for x_t in x.split(sizes, 1))
+        return torch.cat(list(self._run(inputs)), dim=1)
 
     def _run(self, inputs: Iterable[Tensor]) -> Iterator[Tensor]:
         """Take each step's W x, [2, sequences still going, gates * H], and give its states."""
@@ -111,16 +117,16 @@ class BiGRU(BiRNN):
 
     gates, parts = 3, 1
 
+    def states(self, x: Tensor, sizes: list[int]) -> Tensor:
+        weights = self.W, self.U, self.b_W, self.b_U
+        h: Tensor = GRUSteps.apply(x, *weights, sizes)  # type: ignore[no-untyped-call]
+        return h
+
     def cell(self, Wx: Tensor, Uh: Tensor, state: list[Tensor]) -> list[Tensor]:
         x_gates, x_new = torch.split(Wx, [2 * self.hidden, self.hidden], -1)
         h_gates, h_new = torch.split(Uh, [2 * self.hidden, self.hidden], -1)
         reset, update = torch.sigmoid(x_gates + h_gates).chunk(2, dim=-1)
-        return [torch.lerp(_tanh(torch.addcmul(x_new, reset, h_new)), state[0], update)]
-
-
-def _tanh(x: Tensor) -> Tensor:
-    """It may overwrite x. On a CPU, PyTorch's sigmoid is five times as fast as its tanh."""
-    return torch.tanh(x) if x.requires_grad else x.mul_(2).sigmoid_().mul_(2).sub_(1)
+        return [torch.lerp(tanh_(torch.addcmul(x_new, reset, h_new)), state[0], update)]
 
 
 class BiLSTM(BiRNN):

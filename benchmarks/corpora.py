@@ -54,7 +54,8 @@ def outside_test_sets(records: Iterable[Record]) -> list[Record]:
 def _test_papers() -> tuple[set[int], set[str]]:
     """Give the test papers' fingerprints, and the test sentences of BC2GM, which has no PMIDs."""
     files = [*TEST.values(), CORPORA / "bc2ias/test.jsonl.gz", GENERAL_PUBMED, *REVIEWS]
-    records = pubsift.read(files, label_column="none")
+    files += [*CORPORA.glob("reviews/*.csv.gz"), *CORPORA.glob("topics/*.jsonl.gz")]
+    records = pubsift.read(files, label_column="none", fetch=False)
     tmvar = gzip.decompress((CORPORA / "entities/tmvar_test.PubTator.txt.gz").read_bytes()).decode()
     records += [Record(pmid=pmid) for pmid in re.findall(r"^(\d+)\|t\|", tmvar, re.MULTILINE)]
     with zipfile.ZipFile(CORPORA / "entities/bc2gm.zip") as archive:

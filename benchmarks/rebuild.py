@@ -10,13 +10,17 @@ from entities import gene_sentences
 import pubsift
 from pubsift.api.model import Model
 from pubsift.entities.genes import TAGGER, train_tagger
-from pubsift.text.vectors import DEFAULT_VECTORS, read_vectors
+from pubsift.text.vectors import DEFAULT_VECTORS, FIRST_VECTORS, read_vectors
 from pubsift.triage.modelfile import to_bytes
 
 DATA = ROOT / "src" / "pubsift" / "data"
 MODELS = {"ppi-mutation": "PM", "ppi": "ACT"}
 MORE_TEXT = [
     "unlabelled/abstracts.jsonl.gz",
+    "unlabelled/trial_reports.jsonl.gz",
+    "unlabelled/clinical_1991.jsonl.gz",
+    "unlabelled/clinical_questions.jsonl.gz",
+    "unlabelled/general_2022.jsonl.gz",
     "bc2ias/train_negatives.jsonl.gz",
     "pathway/train.jsonl.gz",
     "pathway/dev.jsonl.gz",
@@ -25,15 +29,15 @@ MORE_TEXT = [
 
 def build_vectors() -> None:
     files = [*TRAIN["PM"], *TRAIN["ACT"], BACKGROUND, *(CORPORA / name for name in MORE_TEXT)]
-    everything = {record.pmid: record for record in pubsift.read(files)}
+    everything = {record.pmid or record.abstract: record for record in pubsift.read(files)}
     papers = outside_test_sets(everything.values())
     print(f"{len(papers):,} papers; left out {len(everything) - len(papers)} of test sets")
-    words = pubsift.train_vectors(papers, DATA / "vectors.safetensors", min_count=6)
+    words = pubsift.train_vectors(papers, DEFAULT_VECTORS, min_count=6)
     print(f"{words:,} words")
 
 
 def build_genes() -> None:
-    TAGGER.write_bytes(train_tagger(gene_sentences("train"), read_vectors(DEFAULT_VECTORS)))
+    TAGGER.write_bytes(train_tagger(gene_sentences("train"), read_vectors(FIRST_VECTORS)))
 
 
 def at_best_effort(corpus: str, **options) -> Model:
@@ -46,7 +50,7 @@ def at_best_effort(corpus: str, **options) -> Model:
 
 
 def build_model(name: str) -> None:
-    model = at_best_effort(MODELS[name], encoder="none")
+    model = at_best_effort(MODELS[name], encoder="none", vectors=FIRST_VECTORS)
     # The titles of doubtful training papers are not ours to ship.
     triage = model._triage
     triage = replace(triage, provenance=replace(triage.provenance, doubtful_labels=None))

@@ -25,7 +25,9 @@ from pubsift.text.vocabulary import Vocabulary
 
 Vectors = tuple[list[str], NDArray[np.float32]]
 
-DEFAULT_VECTORS = Path(__file__).parents[1] / "data" / "vectors.safetensors"
+DEFAULT_VECTORS = Path(__file__).parents[1] / "data" / "vectors-2.safetensors"
+# Of molecular biology alone. Stored models that leave out their vectors lean on these for good.
+FIRST_VECTORS = DEFAULT_VECTORS.with_name("vectors.safetensors")
 # Files are sorted by frequency. These are kept beside the training papers' words, for new papers.
 COMMON_WORDS = 50_000
 _MAX_DIMENSIONS = 4096

@@ -15,7 +15,7 @@ from pubsift.errors import ModelError
 from pubsift.models import MODELS, model_class
 from pubsift.models.shared.base import Arrays
 from pubsift.text import TEXT_VERSION
-from pubsift.text.vectors import DEFAULT_VECTORS
+from pubsift.text.vectors import FIRST_VECTORS
 from pubsift.text.vocabulary import Vocabulary
 from pubsift.triage.drift import Profile
 from pubsift.triage.model import Member, Provenance, Triage
@@ -29,7 +29,7 @@ _PER_PAPER = ("labels", "background", "counted")
 
 
 def to_bytes(model: Triage, with_vectors: bool = True) -> bytes:
-    """The ready-made models leave out the built-in vectors, which are shipped beside them."""
+    """The ready-made models leave out their vectors, which are shipped beside them."""
     arrays = _under("vocabulary", model.vocabulary.arrays())
     arrays |= _under("training", {n: getattr(model, n) for n in (*_PER_PAPER, "fingerprints")})
     arrays |= _under("profile", model.profile.arrays() if model.profile else {})
@@ -68,7 +68,7 @@ def from_file(path: Path) -> Triage:
             _check_versions(header, path)
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if _VECTORS.isdisjoint(arrays):
-            arrays = _under("vocabulary", load_file(DEFAULT_VECTORS)) | arrays
+            arrays = _under("vocabulary", load_file(FIRST_VECTORS)) | arrays
         if header.pop("sha256") != _digest(header, arrays):
             raise ValueError("its checksum is wrong")
         return _assemble(header, arrays)

@@ -6,13 +6,16 @@ import random
 import sys
 import tempfile
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from corpora import CORPORA
 from runs import measured, print_table
 
 import pubsift
+from pubsift import Record
 from pubsift.duplicates import merge_duplicates
+from pubsift.duplicates.citation import Citation
 
 SETS = CORPORA.parent / "formats" / "dedupe"
 PUBLISHED = {
@@ -21,6 +24,7 @@ PUBLISHED = {
 }
 
 
+@cache
 def load(name: str) -> tuple[list, dict[str, str]]:
     """Give the records, shuffled and without the columns that give the answer, and their groups."""
     records = pubsift.read(SETS / name / "records.csv.gz", label_column="none")
@@ -34,9 +38,61 @@ def load(name: str) -> tuple[list, dict[str, str]]:
     return records, group
 
 
-def accuracy(name: str) -> tuple[float, float, int]:
+def _online_first(record: Record, rng: random.Random) -> Record:
+    if (pages := Citation.of(record).page_count) < 3 or not record.year:
+        return record
+    early = record.year - rng.randint(0, 1)
+    return replace(record, volume="", issue="", pages=f"1-{pages}", year=early)
+
+
+def _retitled(record: Record, rng: random.Random) -> Record:
+    title, place = record.title, rng.randrange(max(1, len(record.title)))
+    forms = [
+        title.partition(": ")[0],
+        title[:100],
+        title[:place] + title[place + 1 :],
+        title.replace("ae", "e").replace("oe", "e").replace("versus", "vs"),
+        f"{title}. The Invented Cooperative Group",
+    ]
+    return replace(record, title=rng.choice(forms))
+
+
+def _without(*names: str):
+    blank = Record()
+    return lambda record, _: replace(record, **{name: getattr(blank, name) for name in names})
+
+
+# Ways in which another database might have a record.
+CHANGES = {
+    "no DOI or abstract": _without(),
+    "no pages": _without("pages"),
+    "no volume, issue or pages": _without("volume", "issue", "pages"),
+    "no authors": _without("authors"),
+    "no journal": _without("journal"),
+    "no year": _without("year"),
+    "a group for its authors": lambda r, _: replace(r, authors=["Invented Study Group"]),
+    "another name for its journal": lambda r, _: replace(r, journal="Zhonghua Yi Xue Za Zhi"),
+    "online first": _online_first,
+    "its title cut, misspelt or added to": _retitled,
+}
+
+
+def _two_changes(record: Record, rng: random.Random) -> Record:
+    for change in rng.sample(list(CHANGES.values()), 2):
+        record = change(record, rng)
+    return record
+
+
+def varied(records: list[Record], change, seed: int) -> list[Record]:
+    """Take the DOI and the abstract from all records, and change a third of them."""
+    rng, bare = random.Random(seed), [replace(r, doi=None, abstract="") for r in records]
+    return [change(record, rng) if rng.random() < 1 / 3 else record for record in bare]
+
+
+def accuracy(name: str, change=None, seed: int = 0) -> tuple[float, float, int]:
     """A group of n holds n - 1 positives. Each other paper merged into a record is a false one."""
     records, group = load(name)
+    records = varied(records, change, seed) if change else records
     result = merge_duplicates(records, [""] * len(records))
     merges = [[source[1:] for source in record.sources] for record in result.records]
     wrong = sum(len({group[member] for member in ids}) - 1 for ids in merges if ids)
@@ -72,6 +128,11 @@ if __name__ == "__main__":
         rows.append([name, "pubsift", f"{sensitivity:.3f}", f"{specificity:.4f}", doubtful])
         rows += [[name, tool, f"{a:.3f}", f"{b:.3f}", ""] for tool, (a, b) in others.items()]
     print_table(["set", "tool", "sensitivity", "specificity", "doubtful pairs"], rows)
+    rows = []
+    for kind, change in (CHANGES | {"any two of these": _two_changes}).items():
+        results = (accuracy(name, change) for name in PUBLISHED)
+        rows.append([kind, *(f"{a:.3f} / {b:.4f}" for a, b, _ in results)])
+    print_table(["a third of the records have", *PUBLISHED], rows)
     if "--no-timing" not in sys.argv:
         with tempfile.TemporaryDirectory() as folder:
             large_input(source := Path(folder) / "in.csv", 100_000)

@@ -43,6 +43,15 @@ def merge(tmp_path):
         {"year": 2018, "authors": ["Anna Müller"]},
         {"volume": "", "pages": "", "journal": ""},
         {"pages": "01-Sep"},
+        {"pages": "1-17", "volume": "", "year": 2018},
+        {"pages": "1-9", "volume": ""},
+        {"pages": "99-107"},
+        {"pages": "", "authors": ["Invented Hip Study Group"]},
+        {"pages": "", "journal": "Zeitschrift für erfundene Chirurgie"},
+        {"pages": "", "volume": "2019"},
+        {"pages": "", "title": f"[{TITLE}] TO: Frühes Gehen nach einer Operation an der Hüfte"},
+        {"title": TITLE[:-9]},
+        {"title": f"{TITLE} [comment]"},
     ],
     ids=str,
 )
@@ -68,11 +77,61 @@ def test_one_paper_as_another_database_has_it_is_merged(merge, change):
         {"publication_types": ["Published Erratum"]},
         {"journal": "Invented Congress Abstracts", "volume": "3", "pages": "S44"},
         {"year": 2024, "volume": "17"},
+        {"pages": "S44"},
+        {"pages": "412"},
+        {"pages": "301-325"},
+        {"pages": "", "issue": "Suppl 1"},
+        {"pages": "", "volume": "", "journal": f"{PAPER.journal}. Conference: Hips 2019"},
+        {"pages": "", "volume": "", "journal": "Workshop on Invented Surgery"},
+        {"pages": "1-9", "volume": "", "year": 2015},
+        {"pages": "1-9", "volume": "", "journal": "Made-up Orthopaedics"},
     ],
     ids=str,
 )
 def test_a_notice_a_sequel_or_another_report_is_not_merged(merge, change):
     assert len(merge(PAPER, replace(PAPER, id="b", **change))[0]) == 2
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("oedema", "edema"), ("vs", "versus"), ("ITP", "immune thrombocytopenic purpura")],
+)
+def test_a_word_may_be_spelt_another_way(merge, one, other):
+    assert len(merge(*(replace(PAPER, title=f"{TITLE} of {w} care") for w in (one, other)))[0]) == 1
+
+
+def test_one_title_in_two_issues_of_a_volume_is_a_series(merge):
+    parts = replace(PAPER, issue="1"), replace(PAPER, issue="2", pages="201-209")
+    assert len(merge(*parts)[0]) == 2
+
+
+COCHRANE = {"journal": "Cochrane Database Syst Rev", "volume": "", "pages": "CD999011"}
+ABSTRACT = {"volume": "154", "pages": "S1178", "doi": "10.5555/sup.1"}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (ABSTRACT, ABSTRACT | {"title": f"Rye bread and headache {TITLE[31:]}"}),
+        (ABSTRACT, ABSTRACT | {"journal": "Made-up Neurology", "volume": "92", "pages": ""}),
+        (COCHRANE | {"issue": "12"}, COCHRANE | {"issue": "8", "year": 2020}),
+        (COCHRANE, COCHRANE | {"year": 2023}),
+    ],
+    ids=["a supplement's DOI", "two meetings", "next year's version", "a later version"],
+)
+def test_two_reports_stay_apart_even_with_a_record_that_fits_both(merge, one, other):
+    papers = replace(PAPER, **one), replace(PAPER, id="b", **other)
+    assert len(merge(*papers)[0]) == 2
+    vague = Record(id="c", title=TITLE, authors=PAPER.authors)
+    for order in itertools.permutations([*papers, vague]):
+        assert len(merge(*order)[0]) == 2
+
+
+@needs_shared
+def test_the_pairs_that_were_once_merged_wrongly_stay_apart(merge):
+    folder = SHARED / "faults/reading"
+    rows = [line.split("\t") for line in (folder / "DEDUPE.tsv").read_text().splitlines()[1:]]
+    assert [len(merge(folder / row[0])[0]) for row in rows] == [2, 2, 2, 2]
 
 
 def test_numbered_parts_differ_but_not_their_spellings(merge):
@@ -142,12 +201,20 @@ def test_many_copies_become_one(merge):
 
 
 @needs_shared
-@pytest.mark.parametrize(("name", "least"), [("respiratory", 0.95), ("diabetes", 0.995)])
-def test_the_real_sets_are_merged_without_losing_a_paper(name, least, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "change", "least"),
+    [
+        ("respiratory", None, 0.99),
+        ("diabetes", None, 0.995),
+        ("respiratory", "online first", 0.95),
+        ("diabetes", "no pages", 0.99),
+    ],
+)
+def test_the_real_sets_are_merged_without_losing_a_paper(name, change, least, monkeypatch):
     monkeypatch.setenv("PUBSIFT_CORPORA", str(SHARED / "corpora"))
     monkeypatch.syspath_prepend(str(BENCHMARKS))
-    from duplicates import accuracy
+    from duplicates import CHANGES, accuracy
 
-    sensitivity, specificity, _ = accuracy(name)
+    sensitivity, specificity, _ = accuracy(name, CHANGES.get(change))
     assert sensitivity >= least
-    assert specificity >= 0.999
+    assert specificity == 1

@@ -17,6 +17,8 @@ _REMARK = re.compile(
     r"|\((?:[\w ]{0,12}abstract|review|letter|editorial|author's transl)\)[\s.]*$",
     re.IGNORECASE,
 )
+# CENTRAL adds the title in its own language, or that language's name.
+_ORIGINAL = re.compile(r"<ORIGINAL>|(?<=\]) (?:LA|TO): ")
 _ABOUT_THE_PAPER = re.compile(
     r"[\[(]\s*(?:\w+ )?(?:appears? )?in\b|\[see |\[retracted", re.IGNORECASE
 )
@@ -49,6 +51,13 @@ _NUMERALS = {
     for number, word in enumerate(words.split(), start=1)
 }
 _FILLERS = frozenset("a an and the of in on for to de la et al van von der journal j".split())
+_GROUP = re.compile(
+    r"\b(?:group|investigators|committee|society|consortium|collaborat\w+|trial|study|party)\b",
+    re.IGNORECASE,
+)
+_MEETING = frozenset("conference conf congress meeting symposium symp workshop abstracts".split())
+_SUPPLEMENT = re.compile(r"sup|abs|\bS\d", re.IGNORECASE)
+_MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +72,13 @@ class Citation:
     journal: tuple[str, ...]
     volume: str
     issue: str
+    has_pages: bool  # even if they can't be read
     first_page: str
     page_count: int  # 0 if unknown
+    in_supplement: bool
+    is_brief: bool  # it is marked as an abstract, or fills at most two pages, as many of those do
+    at_meeting: bool  # by the name of its venue
+    is_cochrane: bool  # whose reviews keep their title and number through all their versions
     translated: bool  # the title is marked as a translation, or is not in English
     abstract: str  # its opening, run together
 
@@ -74,36 +88,52 @@ class Citation:
         words = tuple(_NUMERALS.get(word, word) for word in _words(title))
         notice = _NOTICE.search(title) or _NOTICE.search(remarks)
         kinds = (_TYPES.get(kind.lower(), "") for kind in record.publication_types)
-        # Some exports run the authors together, as in "Adeli K.Lewis G. F.".
-        authors = re.sub(
-            r"(?<=[a-z])(?=[A-Z][a-z]*\.)|['’]", "", " ".join(record.authors[:8])[:200]
-        )
-        names = re.sub(r"\b[A-Z]{1,3}\b", " ", authors) if not authors.isupper() else authors
+        journal = tuple(word for word in _words(record.journal[:200]) if word not in _FILLERS)
+        pages = record.pages[:100]
+        page_count = _page_count(pages)
+        marks = f"{remarks} {pages} {' '.join(record.publication_types)}".lower()
+        is_abstract = "abstract" in marks.replace("english abstract", "")
+        # As in "Blood. Conference: ...", a journal's name can be followed by that of a meeting.
+        venue = re.split(r"[.,] Conference|\(", record.journal[:200])[0]
         return cls(
             pmid=record.pmid or "",
             doi=(record.doi or "").lower(),
             words=words,
             title="".join(words),
             notice=(notice.lastgroup or "") if notice else next(filter(None, kinds), ""),
-            names=tuple(
-                w for w in _words(names) if len(w) > 1 and w not in (*_FILLERS, "anonymous")
-            ),
+            names=_names(record.authors),
             year=record.year or 0,
-            journal=tuple(word for word in _words(record.journal[:200]) if word not in _FILLERS),
-            volume=_number(record.volume),
+            journal=journal,
+            volume=_volume(record.volume),
             issue=_number(record.issue),
-            first_page=_first_page(record.pages),
-            page_count=_page_count(record.pages),
+            has_pages=bool(pages),
+            first_page="" if _MONTH.search(pages) else _number(pages),  # a spreadsheet's date
+            page_count=page_count,
+            in_supplement=bool(_SUPPLEMENT.search(f"{record.volume} {record.issue} {pages}")),
+            is_brief=is_abstract or not _MEETING.isdisjoint(journal[1:]) or page_count in (1, 2),
+            at_meeting=not _MEETING.isdisjoint(_words(venue)),
+            is_cochrane="cochrane" in journal or bool(re.match(r"CD\d{6}", pages)),
             translated=record.title.lstrip('" ').startswith("[")
-            or "<ORIGINAL>" in record.title
+            or bool(_ORIGINAL.search(record.title))
             or names_other_language(record.language),
             abstract="".join(_words(record.abstract[:400]))[:300],
         )
 
 
+def _names(authors: list[str]) -> tuple[str, ...]:
+    # One database names a group where another names its members.
+    people = " ".join(name for name in authors[:8] if not _GROUP.search(name[:200]))[:200]
+    # Some exports run the authors together, as in "Adeli K.Lewis G. F.".
+    people = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]*\.)|['’]", "", people)
+    names = people if people.isupper() else re.sub(r"\b[A-Z]{1,3}\b", " ", people)
+    return tuple(w for w in _words(names) if len(w) > 1 and w not in (*_FILLERS, "anonymous"))
+
+
 def _title_and_remarks(title: str) -> tuple[str, str]:
     title, remarks = strip_markup(title[:1000]).strip('" '), ""
     title = re.sub(r"^\W*(?:retracted(?: article)?|withdrawn)\s*:", "", title, flags=re.IGNORECASE)
+    if original := _ORIGINAL.search(title, 20):
+        title = title[: original.start()]
     if (about := _ABOUT_THE_PAPER.search(title, 20)) and about.group().startswith("["):
         title = title[: about.start()]  # "[Erratum appears in ...]" does not make it an erratum
     while (found := _REMARK.search(title)) and found.start() > 10 and not _is_part(found.group()):
@@ -128,15 +158,18 @@ def _number(text: str) -> str:
     return str(int(found.group())) if found else ""
 
 
-def _first_page(pages: str) -> str:
-    if re.search(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", pages, re.IGNORECASE):
-        return ""  # a spreadsheet took it for a date
-    return _number(pages)
+def _volume(volume: str) -> str:
+    is_remnant = re.fullmatch(r"\d+\)", volume)  # of "58 (SUPPL. 1)"
+    return "" if is_remnant else _number(volume)
 
 
 def _page_count(pages: str) -> int:
-    """Count the pages of a range, which may be shortened as in "1726-33"."""
-    if not (found := re.fullmatch(r"(\d{1,6}) ?[-–]+ ?(\d{1,6})", pages)):
+    """Count the pages of "S44", or of a range, which may be shortened as in "1726-33".
+
+    A letter other than a supplement's or an abstract's marks an article's number, as in "e1043".
+    """
+    found = re.fullmatch(r"[SAP]?(\d{1,6})[SAa]?(?: ?[-–]+ ?[SAP]?(\d{1,6})[SAa]?)?", pages)
+    if not found:
         return 0
-    first, last = found.groups()
-    return int(first[: max(0, len(first) - len(last))] + last) - int(first) + 1
+    first, last = found[1], found[2] or found[1]
+    return max(0, int(first[: max(0, len(first) - len(last))] + last) - int(first) + 1)

@@ -1,19 +1,18 @@
 """Decides whether two citations are one paper."""
 
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from enum import Enum
 
-from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
+from pubsift.duplicates.agreement import in_other_issues, same_team, signs_of
 from pubsift.duplicates.citation import Citation
+from pubsift.duplicates.titles import telling_difference
 
 _SAME_TITLE = 0.93
 _LIKE_TITLE = 0.75
+_LONGEST_WAIT = 2  # years from appearing online to being printed
 _TELLING_TITLE = 30  # characters; a shorter one, such as "Editorial", recurs by chance
-_OPPOSITES = [("hyper", "hypo"), ("inter", "intra"), ("in", "de"), ("micro", "macro")]
-_SMALL_WORDS = frozenset("a an and the of in on for to with by s".split())
 
 
 class Kind(Enum):
@@ -32,9 +31,25 @@ def obstacle(a: Citation, b: Citation) -> str:
     if a.pmid and b.pmid:
         return "" if a.pmid == b.pmid else "different PMIDs"
     same_doi = bool(a.doi) and a.doi == b.doi
-    if a.notice != b.notice and a.title and b.title and not (same_doi and a.title == b.title):
+    same_place = bool(a.first_page) and (a.volume, a.first_page) == (b.volume, b.first_page)
+    # With equal titles, the notice is in a remark such as "[comment]", which one database adds.
+    is_remark = a.title == b.title and (
+        same_doi or (same_place and "comment" in a.notice + b.notice)
+    )
+    if a.notice != b.notice and a.title and b.title and not is_remark:
         return f"one is a notice ({a.notice or b.notice})"
-    return "different DOIs" if a.doi and b.doi and not same_doi else ""
+    if a.doi and b.doi and not same_doi:
+        return "different DOIs"
+    years_apart = abs(a.year - b.year) if a.year and b.year else 0
+    if a.is_cochrane and b.is_cochrane:
+        is_update = not same_doi and (years_apart > 1 or in_other_issues(a, b))
+        return "different versions of a Cochrane review" if is_update else ""
+    if a.volume and b.volume and a.volume != b.volume:
+        signs = signs_of(a, b)
+        is_elsewhere = signs["journal"] is False or (years_apart and not same_doi)
+        if is_elsewhere and signs["volume"] is False and not signs["pages"]:
+            return "printed in different places"
+    return ""
 
 
 def compare(a: Citation, b: Citation) -> Verdict | None:
@@ -50,29 +65,23 @@ def compare(a: Citation, b: Citation) -> Verdict | None:
         if not same_place or set(a.names[:3]).isdisjoint(b.names[:3]):
             return None
 
-    signs = _signs(a, b)
+    signs = signs_of(a, b)
     pair = _Pair(
+        a,
+        b,
         likeness=likeness,
         contained=contained,
         telling=len(shorter) >= _TELLING_TITLE,
-        a_year_apart=abs(a.year - b.year) == 1,
-        wording=_telling_difference(a, b),
+        wording=telling_difference(a, b),
         agree=frozenset(name for name, sign in signs.items() if sign),
         differ=frozenset(name for name, sign in signs.items() if sign is False),
     )
-    # A translated title says little, but two papers can't both fill the same run of pages.
-    translated = (a.translated or b.translated) and a.page_count == b.page_count > 2
-    if same_doi:  # which the abstracts of a conference can share, as that of their supplement
-        is_same = (
-            not shorter or pair.same_title or (pair.close_title and signs["authors"] is not False)
-        )
-        is_same |= pair.same_citation and pair.wording != "numbers"
+    if same_doi:
+        is_same = not shorter or pair.shares_its_own_doi
     elif pair.same_title:
         is_same = pair.is_borne_out
     else:
-        is_same = pair.same_citation and (
-            pair.close_title or (translated and pair.wording != "numbers")
-        )
+        is_same = pair.is_retitled
 
     hindrance = obstacle(a, b)
     if is_same and not hindrance:
@@ -87,10 +96,11 @@ def compare(a: Citation, b: Citation) -> Verdict | None:
 
 @dataclass(frozen=True)
 class _Pair:
+    a: Citation
+    b: Citation
     likeness: float  # of the titles
     contained: bool  # one title holds the other, as where a subtitle is left out
     telling: bool
-    a_year_apart: bool
     wording: str
     agree: frozenset[str]
     differ: frozenset[str]
@@ -110,6 +120,41 @@ class _Pair:
         return {"authors", "pages"} < self.agree and len(self.agree) >= 4 and self.differ <= excused
 
     @property
+    def same_run_of_pages(self) -> bool:
+        """Two papers can start on one page, but can't both fill the same run of them."""
+        a, b = self.a, self.b
+        is_unique = a.first_page != "1" or "issue" in self.agree  # in some journals, all start at 1
+        return "pages" in self.agree and is_unique and a.page_count == b.page_count > 2
+
+    @property
+    def shares_its_own_doi(self) -> bool:
+        """The abstracts of a meeting can share their supplement's DOI, their authors and a page."""
+        if self.same_title or (self.close_title and "authors" not in self.differ):
+            return True
+        may_share = all(one.is_brief or one.in_supplement for one in (self.a, self.b))
+        is_told_apart = may_share and not self.same_run_of_pages and "abstract" not in self.agree
+        return self.same_citation and self.wording != "numbers" and not is_told_apart
+
+    @property
+    def is_retitled(self) -> bool:
+        """Do the other fields make up for a title that is cut short, added to, or translated?"""
+        a, b, agree, differ = self.a, self.b, self.agree, self.differ - {"issue"}
+        if self.same_citation and self.close_title:
+            return True
+        if self.same_run_of_pages and self.wording != "numbers":
+            is_explained = a.translated or b.translated or "abstract" in agree
+            is_placed = self.same_citation or (
+                {"journal", "volume", "year"} <= agree and not differ
+            )
+            return is_placed and (is_explained or self.close_title)
+        # With no page to go by, one title must open the other, and be too long to recur.
+        shorter, longer = sorted((a.title, b.title), key=len)
+        opens = len(shorter) >= 2 * _TELLING_TITLE and shorter in longer[: len(shorter) + 6]
+        is_placed = {"journal", "volume", "year"} <= agree or {"year", "abstract"} <= agree
+        is_placed &= not differ and not in_other_issues(a, b) and not self._abstract_and_paper
+        return opens and not self.wording and (is_placed or self._online_first) and same_team(a, b)
+
+    @property
     def is_borne_out(self) -> bool:
         """Do the other fields bear out that one title is one paper?
 
@@ -119,14 +164,26 @@ class _Pair:
         if not self.telling:  # a column that recurs can start on the same page of each issue
             anchored = {"pages", "volume"} <= agree or {"authors", "year", "journal"} <= agree
             confirmed = "issue" not in self.differ or ("authors" in agree and len(agree) >= 4)
+            if self.same_citation and {"volume", "year"} <= agree:
+                return True
             return not differ and (anchored or "abstract" in agree) and confirmed
+        if self._online_first:
+            return True
         if not differ:
-            if "abstract" in self.differ or self.a_year_apart:
+            if self._abstract_and_paper and "pages" not in agree:
+                return False
+            if "abstract" in self.differ or abs(self.a.year - self.b.year) == 1:
                 return bool(agree & {"pages", "volume", "abstract"})
             exact = self.likeness == 1 and bool(agree & {"year", "authors"})
             return len(agree) >= 2 or "abstract" in agree or exact
         if {"pages", "volume"} <= agree:  # a field is mistyped, or spelt another way
             return len(agree) >= 2 + len(differ)
+        if self.same_run_of_pages and "authors" in agree:
+            return "year" not in differ or len(differ) == 1
+        if (differ == {"pages"} and self._repaged) or (
+            differ == {"journal"} and self._journal_renamed
+        ):
+            return True
         # What must agree, for each single field that may differ.
         excuses = {
             "journal": [{"authors", "year", "pages"}, {"authors", "year", "volume", "abstract"}],
@@ -138,6 +195,54 @@ class _Pair:
         }
         return len(differ) == 1 and any(needed <= agree for needed in excuses.get(min(differ), []))
 
+    @property
+    def _online_first(self) -> bool:
+        """Is one a paper in print, and the other that paper before it had a volume?"""
+        early, printed = sorted((self.a, self.b), key=lambda c: (c.volume, c.first_page != "1"))
+        return (
+            (early.volume, early.first_page) == ("", "1")
+            and early.page_count > 2
+            and bool(printed.volume or printed.first_page)
+            and printed.page_count not in range(1, early.page_count // 2 + 1)
+            and not any(one.at_meeting or one.in_supplement for one in (early, printed))
+            and {"authors", "journal"} <= self.agree
+            and "abstract" not in self.differ
+            and 0 <= printed.year - early.year <= _LONGEST_WAIT
+        )
+
+    @property
+    def _journal_renamed(self) -> bool:
+        """Where one has no pages, a high volume tells a journal's two names from two journals."""
+        a, b = self.a, self.b
+        return (
+            {"authors", "volume", "year"} <= self.agree
+            and not (a.has_pages and b.has_pages)
+            and int(a.volume) >= 10
+            and not (in_other_issues(a, b) or self._abstract_and_paper)
+            and same_team(a, b)
+        )
+
+    @property
+    def _repaged(self) -> bool:
+        """Is this one item of a volume, whose pages two databases or two editions count apart?"""
+        a, b = self.a, self.b
+        is_as_long = not (a.page_count and b.page_count) or abs(a.page_count - b.page_count) <= 1
+        return (
+            {"authors", "journal", "volume", "year"} <= self.agree
+            and "abstract" not in self.differ
+            and is_as_long
+            and not (in_other_issues(a, b) or self._abstract_and_paper)
+            and self.likeness == 1
+            and same_team(a, b)
+        )
+
+    @property
+    def _abstract_and_paper(self) -> bool:
+        return any(
+            (one.is_brief or one.in_supplement) and other.page_count > 2 and not other.in_supplement
+            for one, other in ((self.a, self.b), (self.b, self.a))
+        )
+
     def describe(self, same_doi: bool, hindrance: str) -> str:
         parts = [
             "same DOI" if same_doi else "",
@@ -148,99 +253,3 @@ class _Pair:
             hindrance,
         ]
         return "; ".join(filter(None, parts))
-
-
-def _signs(a: Citation, b: Citation) -> dict[str, bool | None]:
-    """Say of each field whether it agrees, differs, or (None) can't tell."""
-
-    def same(one: str, other: str) -> bool | None:
-        return one == other if one and other else None
-
-    gap = abs(a.year - b.year) if a.year and b.year else None
-    abstracts = None
-    if min(len(a.abstract), len(b.abstract)) >= 80:
-        size = min(len(a.abstract), len(b.abstract))
-        likeness = Indel.normalized_similarity(a.abstract[:size], b.abstract[:size])
-        abstracts = True if likeness >= 0.85 else False if likeness < 0.6 else None
-    return {
-        "authors": _same_authors(a.names, b.names),
-        "year": None if gap is None or gap == 1 else gap == 0,  # online first, then in print
-        "journal": _same_journal(a.journal, b.journal),
-        "volume": same(a.volume, b.volume),
-        "issue": same(a.issue, b.issue),
-        "pages": same(a.first_page, b.first_page),
-        "abstract": abstracts,
-    }
-
-
-def _same_authors(one: tuple[str, ...], other: tuple[str, ...]) -> bool | None:
-    if not one or not other:
-        return None
-
-    def among(name: str, names: tuple[str, ...]) -> bool:
-        if len(name) <= 3:
-            return name in names
-        alike = process.extractOne(
-            name, names, scorer=Indel.normalized_similarity, score_cutoff=0.8
-        )
-        return bool(alike) or name in " ".join(names)
-
-    if among(one[0], other[:3]) or among(other[0], one[:3]):
-        return True
-    fewer, more = sorted((one, other), key=len)
-    return 2 * sum(among(name, more) for name in fewer) > len(fewer)
-
-
-def _same_journal(one: tuple[str, ...], other: tuple[str, ...]) -> bool | None:
-    """Compare names that may be abbreviated, cut to initials, or followed by a subtitle."""
-    if not one or not other:
-        return None
-    for short, full in ((one, other), (other, one)):
-        rest = iter(full)
-        if all(
-            any(_abbreviates(word, long) or _abbreviates(long, word) for long in rest)
-            for word in short
-        ):
-            return True
-        initials = "".join(word[0] for word in full)
-        if len(full) > 1 and short[0].replace("j", "") == initials.replace("j", ""):
-            return True
-    return Indel.normalized_similarity("".join(one), "".join(other)) >= 0.85
-
-
-def _abbreviates(short: str, long: str) -> bool:
-    letters = iter(long)
-    return short[0] == long[0] and all(letter in letters for letter in short)
-
-
-def _telling_difference(a: Citation, b: Citation) -> str:
-    """Do the titles differ, beyond spelling, in "numbers" (part II) or "words" (men, women)?"""
-    if a.title == b.title:
-        return ""
-    difference = ""
-    for change, i, j, k, m in SequenceMatcher(None, a.words, b.words, autojunk=False).get_opcodes():
-        one, other = a.words[i:j], b.words[k:m]
-        if change == "equal" or "".join(one) == "".join(other):
-            continue
-        digits = [[word for word in words if word.isdecimal()] for words in (one, other)]
-        is_part = "part" in (*one, *other) or (i > 0 and a.words[i - 1] == "part")
-        if digits[0] != digits[1] and (all(digits) or is_part or len(one + other) == 1):
-            return "numbers"
-        if is_part and (change == "replace" or "part" in (*one, *other)) and len(one + other) <= 2:
-            return "numbers"
-        one, other = (tuple(w for w in words if w not in _SMALL_WORDS) for words in (one, other))
-        if (one and other and not _is_respelling("".join(one), "".join(other))) or {
-            *one,
-            *other,
-        } & {"no", "non", "not", "without", "protocol", "update"}:
-            difference = "words"
-    return difference
-
-
-def _is_respelling(one: str, other: str) -> bool:
-    for first, second in _OPPOSITES:
-        if one.replace(first, second, 1) == other or other.replace(first, second, 1) == one:
-            return False
-    if one.endswith(other) or other.endswith(one):  # men and women, typical and atypical
-        return False
-    return Indel.normalized_similarity(one, other) >= 0.75

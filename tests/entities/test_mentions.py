@@ -61,6 +61,11 @@ def test_look_alikes_are_no_mutations(text):
     assert find_mutations(text) == []
 
 
+def test_a_run_of_a_million_digits_is_read_in_one_pass():  # trying each anew would take hours
+    text = f"p.A{'1' * 1_000_000} and p.Ala12fs"
+    assert [text[start:end] for start, end in find_mutations(text)] == ["p.Ala12fs"]
+
+
 def test_genes_and_mutations_are_found_side_by_side(found, vocabulary):
     record = Record(title="BRCA1 binds to RAD51", abstract="The CFTR R117H protein was studied.")
     assert found(record) == [

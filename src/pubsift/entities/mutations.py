@@ -37,7 +37,8 @@ _FORMS = [
     rf"codon[ ]\d+,?[ ]{_SWAP}",
     # Of proteins.
     rf"p\.[ ]?\((?:{_THREE}|{_ONE})\d[\w*=]+\)",
-    rf"p\.[ ]?(?:{_THREE}|{_ONE})\d+(?:\w*{_SHIFT}|[A-Za-z_*=][\w*]*)",
+    # The digits are never given back, or each of them would start the search for a shift anew.
+    rf"p\.[ ]?(?:{_THREE}|{_ONE})\d++(?:\w*{_SHIFT}|[A-Za-z_*=][\w*]*)",
     rf"{_THREE}\d+(?:[-_]{_THREE}\d+)?(?:del|ins|dup){_THREE}*",
     f"{_RESIDUE}{_THREE}?{_SHIFT}",
     f"{_RESIDUE}(?:{_TO}|[ -]?)(?:{_AMINO}(?!{_PLACE})|{_STOP})",

@@ -186,21 +186,6 @@ def test_a_colleagues_judgements_are_merged_once(project, tmp_path):
     assert (agreement.reviewers, agreement.papers, agreement.agreed) == (("A", "B"), 2, 1)
 
 
-def test_two_copies_under_one_name_give_a_conflict_and_no_overwrite(project, tmp_path):
-    project.add(unlabelled(invented(2, 2)))
-    project.judge(3, "relevant")
-    with Project(shutil.copy(project.path, tmp_path / "laptop.pubsift")) as other:
-        project.judge(1, "relevant")
-        project.judge(2, "relevant")
-        for number, decision in [(1, 0), (2, 1), (3, 0), (4, 0)]:
-            other.judge(number, decision)
-        project.add(other)
-        entries = project.history()
-        project.add(other)
-    assert project.history() == entries and len(entries) == 6
-    assert list(states(project).values()) == ["conflict", "relevant", "irrelevant", "irrelevant"]
-
-
 def test_search_takes_any_text_as_words(project):
     project.add(
         [Record(title="Café NEAR a β-blocker trial"), Record(title="Trial, near a blocker")]

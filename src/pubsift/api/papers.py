@@ -12,13 +12,13 @@ from typing import Any, Literal, overload
 from pubsift.errors import UsageError
 from pubsift.formats.cleaning.columns import LabelUse, ReadOptions
 from pubsift.formats.cleaning.fields import RecordMaker
+from pubsift.formats.project_file import is_project
 from pubsift.formats.reading import read_path
 from pubsift.formats.streams.containers import Source
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.writing import write_path
 from pubsift.progress import SILENT, Progress
 from pubsift.record import Record
-from pubsift.review.store.connection import is_project
 from pubsift.wording import count, some
 
 log = logging.getLogger(__name__)

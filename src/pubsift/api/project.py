@@ -14,6 +14,7 @@ from pubsift.api.papers import Input, Papers, PathLike, as_path
 from pubsift.api.watching import Update, as_day, update
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
+from pubsift.formats.project_file import is_project
 from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
@@ -22,12 +23,13 @@ from pubsift.review import importing, watching
 from pubsift.review.consensus import CONFLICT, STATES
 from pubsift.review.entries import IRRELEVANT, RELEVANT, SEARCH, SKIP, UNREAD, Entry
 from pubsift.review.exporting import exported
-from pubsift.review.importing import Added, Batch
-from pubsift.review.merging import merge_project
+from pubsift.review.importing import Added
+from pubsift.review.merging import Copy, merge_copy
+from pubsift.review.placing import Batch
 from pubsift.review.session import Review
 from pubsift.review.status import Status, status_of
 from pubsift.review.store import Store
-from pubsift.review.store.connection import is_project, storable
+from pubsift.review.store.connection import storable
 from pubsift.review.store.watches import Watch
 from pubsift.triage import modelfile
 from pubsift.triage.cutoff import check_share
@@ -131,7 +133,7 @@ class Project:
         return Paper(stored.paper_of(number), stored.paper(number))
 
     def search(self, text: str) -> list[Paper]:
-        return list(map(self.paper, sorted(self._store.papers.search(text))))
+        return list(map(self.paper, sorted(self.review.session().search(text))))
 
     def judge(
         self,
@@ -186,7 +188,7 @@ class Project:
         if report is not None:
             from pubsift.reports.review import status_page
 
-            check_writable(as_path(report), [self.path])
+            check_writable(as_path(report), [self.path], holds_papers=False)
             write_page(status_page(self.path.name, result), report)
         return result
 
@@ -251,18 +253,20 @@ class Gathered:
             added += importing.add(store, self.batches, progress, name)
         for path in self.projects:
             with closing(Store(path)) as other:
-                added += merge_project(store, other, progress, name)
+                copy = Copy.of(other)
+            added += merge_copy(store, copy, progress, name)
         return added
 
 
 def _batches(papers: Input, label: int | None, progress: Progress) -> Iterator[Batch]:
     """Give a batch for each file, since a folder or an archive may hold several."""
     files: list[str] = []
+    kind = {None: "papers", 1: RELEVANT, 0: IRRELEVANT}[label]
     records = list(papers.records("checked" if label is None else "unused", progress, True, files))
     if label is not None:
         records = [replace(record, label=label) for record in records]
     for file, pairs in itertools.groupby(zip(files, records, strict=True), lambda pair: pair[0]):
-        yield Batch(Path(file).name or "given in Python", [record for _, record in pairs])
+        yield Batch(Path(file).name or "given in Python", [record for _, record in pairs], kind)
 
 
 def _states(decision: str | Sequence[str]) -> set[str]:

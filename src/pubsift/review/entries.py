@@ -1,17 +1,23 @@
-"""An entry: what one reviewer held of one record at one moment."""
+"""An entry is what one reviewer held of one record. This says which entries stand.
 
-from dataclasses import dataclass
+No clock and no order of arrival has a say. An entry stands until it is undone or withdrawn, or
+until one on the same paper names it as replaced. So entries that knew nothing of each other, made
+on duplicates or in two copies, all stand.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 RELEVANT, IRRELEVANT, SKIP, UNREAD, UNDO = "relevant", "irrelevant", "skip", "unread", "undo"
-DECISIONS = (RELEVANT, IRRELEVANT, SKIP, UNREAD)
-MODEL, RANDOM, SEARCH, IMPORT = "model", "random", "search", "import"
+DECISIONS = (RELEVANT, IRRELEVANT, SKIP, UNREAD)  # of one reviewer's several, the first counts
+MODEL, RANDOM, LIST, SEARCH, IMPORT = "model", "random", "list", "search", "import"
 LABELS = {RELEVANT: 1, IRRELEVANT: 0}
 NOBODY = ""  # the reviewer of labels that came with a file, which all reviewers share
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Entry:
-    """What a reviewer held of a paper from this moment on. `chosen` is how they came to it."""
+    """`chosen` is how the reviewer came to the paper. `store/format-2.sql` explains the rest."""
 
     uid: str
     action: str
@@ -26,7 +32,63 @@ class Entry:
     reason: str = ""
     settles: bool = False
     undoes: str | None = None
+    author: str = NOBODY
+    replaces: tuple[str, ...] = ()
+    saw: tuple[str, ...] = ()
+    remark: bool = False
 
     @property
     def label(self) -> int | None:
-        return LABELS.get(self.decision)
+        return None if self.remark else LABELS.get(self.decision)
+
+    def overrules(self, imported: "Entry") -> bool:
+        """A judgement of a duplicate overrules no label that its reviewer never saw."""
+        return not self.remark and (self.record == imported.record or imported.uid in self.saw)
+
+
+def standing(holding: Sequence[Entry], by_uid: Mapping[str, Entry]) -> list[Entry]:
+    """Of a paper's entries that are neither undone nor withdrawn, give those not replaced."""
+    replaced, waiting = set(), [uid for entry in holding for uid in entry.replaces]
+    while waiting:
+        if (uid := waiting.pop()) not in replaced and uid in by_uid:
+            replaced.add(uid)
+            waiting += by_uid[uid].replaces
+    left = (entry for entry in holding if entry.uid not in replaced)
+    return sorted(left, key=lambda entry: (entry.at, entry.uid))
+
+
+def combined(entries: Sequence[Entry]) -> Entry | None:
+    """Make one of a reviewer's standing entries on a paper, with all their notes and tags."""
+    if len(entries) < 2:
+        return entries[0] if entries else None
+    lead = min(entries, key=lambda entry: (entry.remark, DECISIONS.index(entry.decision)))
+    reasons = _distinct(entry.reason for entry in (lead, *entries))
+    return replace(
+        lead,
+        note="\n".join(distinct_notes(entry.note for entry in entries)),
+        tags=_distinct(tag for entry in entries for tag in entry.tags),
+        reason=reasons[0] if reasons and lead.decision != RELEVANT else "",
+    )
+
+
+def as_seen(own: Sequence[Entry], imported: Sequence[Entry]) -> Entry | None:
+    """Give what a reviewer sees on a paper: their own judgement, or else the imported label."""
+    mine = combined(own)
+    if mine and mine.label is not None:
+        return mine
+    given = combined([label for label in imported if not any(e.overrules(label) for e in own)])
+    if not mine:
+        return given
+    if given and (mine.remark or given.label is not None):
+        return replace(given, note=mine.note, tags=mine.tags, reason=mine.reason or given.reason)
+    return replace(mine, decision=UNREAD) if mine.remark else mine
+
+
+def distinct_notes(notes: Iterable[str]) -> list[str]:
+    """Leave out a note that stands whole in another, as one that was joined to it does."""
+    notes = _distinct(notes)
+    return [a for a in notes if not any(a != b and f"\n{a}\n" in f"\n{b}\n" for b in notes)]
+
+
+def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, texts)))

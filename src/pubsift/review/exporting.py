@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from pubsift.formats.cleaning.values import as_text, split_list
 from pubsift.record import Record
-from pubsift.review.consensus import STATES, Outcome, outcomes
+from pubsift.review.consensus import STATES, Outcome
 from pubsift.review.entries import LABELS, SKIP, UNREAD
+from pubsift.review.judging import tidy_tags
 from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
-from pubsift.review.store.judgements import tidy_tags
 
 _NAMES = ("status", "note", "tags", "reason", "by", "at", "chosen")
 FIELDS = {name: f"review_{name}" for name in _NAMES}
@@ -42,7 +42,7 @@ def was_exported(record: Record) -> bool:
 
 
 def exported(store: Store, states: Collection[str] = STATES) -> Iterator[Record]:
-    results, unread, ids = outcomes(store.judgements), Outcome(UNREAD, []), set()
+    results, unread, ids = store.judgements.outcomes(), Outcome(UNREAD, []), set()
     for number, record in store.papers:
         while record.id in ids:  # two files may each number their records from 1
             record.id += f"-{number}"
@@ -55,7 +55,8 @@ def exported(store: Store, states: Collection[str] = STATES) -> Iterator[Record]
 
 def _fields(outcome: Outcome) -> dict[str, str]:
     notes = {entry.note: entry.reviewer for entry in reversed(outcome.entries) if entry.note}
-    signed = [f"{who}: {note}" if who and len(notes) > 1 else note for note, who in notes.items()]
+    is_shared = len(set(notes.values())) > 1
+    signed = [f"{who}: {note}" if who and is_shared else note for note, who in notes.items()]
     deciding = outcome.deciding or outcome.votes
     return {
         "status": outcome.state,

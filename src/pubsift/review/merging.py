@@ -1,80 +1,238 @@
-"""Merges a colleague's project into ours: their records, and each of their judgements once."""
+"""Merges a colleague's copy into ours.
 
+Entries, links and imports are facts that are the same in every copy, and merging is their union.
+So it gives the same in either direction, and twice is once. One thing differs from copy to copy:
+who the reviewer without a name is. Each copy's is a reader of their own.
+"""
+
+import itertools
+import logging
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from uuid import uuid4
 
 from pubsift.progress import Progress
-from pubsift.review.entries import IMPORT, NOBODY, Entry
-from pubsift.review.exporting import Carried
-from pubsift.review.importing import Added, Batch, Numbers, add, take_over
+from pubsift.review.entries import NOBODY, Entry
+from pubsift.review.importing import Added, Rounds
+from pubsift.review.linking import Link
+from pubsift.review.placing import Batch, Plan, placing
 from pubsift.review.store import Store
-from pubsift.review.store.connection import storable
+from pubsift.review.store.authors import Author
+from pubsift.review.store.connection import now, storable
+from pubsift.review.store.duplicates import Pair
+from pubsift.review.store.imports import PROJECT, Import
+from pubsift.review.store.papers import Stored
+from pubsift.review.store.sources import Source
+from pubsift.wording import count
+
+log = logging.getLogger(__name__)
 
 _OUTSIDE_THE_TEST = 0  # a round that no source has
 
 
-def merge_project(store: Store, other: Store, progress: Progress, owner: str = "") -> Added:
-    """`owner` is the name to give to whoever started the other project."""
-    entries = list(other.judgements.entries)  # first, so that every record that they name is read
-    batches, theirs = [], []
-    for source in other.sources.all():
-        numbers = other.sources.records(source.digest)
-        records = [other.papers.copy(number)[1] for number in numbers]
-        batches.append(Batch(source.name, records, source.digest, source.round))
-        theirs += numbers
+@dataclass(frozen=True)
+class Copy:
+    """All that a colleague's project held at one moment, but what it withdrew of other copies."""
 
-    def take_entries(placed: Numbers) -> int:
-        ours = dict(zip(theirs, (number for batch in placed for number in batch), strict=True))
-        moved = [replace(entry, record=ours[entry.record]) for entry in entries]
-        # Their reading order counts in the stopping test only if they drew from the same papers.
-        alike = len(set(ours.values())) == store.papers.records
-        rounds = {other.sources.round: store.sources.round} if alike else {}
-        moved = [replace(e, round=rounds.get(e.round, _OUTSIDE_THE_TEST)) for e in moved]
-        return _take(store, other, moved, owner)
+    name: str
+    sources: list[tuple[Source, list[Stored]]]
+    imports: list[Import]
+    links: list[Link]
+    doubts: list[Pair]
+    entries: list[Entry]
+    authors: dict[str, Author]
+    usual: Author
+    round: int
+    papers: int
 
-    added = add(store, batches, progress, also=take_entries)
-    return replace(added, known=() if added.records or added.judgements else (other.path.name,))
+    @classmethod
+    def of(cls, store: Store) -> "Copy":
+        with store.snapshot():
+            gone = store.imports.withdrawn_with_copies()
+            return cls(
+                name=store.path.name,
+                sources=[(one, store.papers.of_source(one.number)) for one in store.sources.all()],
+                imports=[i for i in store.imports.all() if i.kind != PROJECT and i.uid not in gone],
+                links=store.duplicates.links(),
+                doubts=store.duplicates.doubts(),
+                entries=[e for e in store.judgements.by_uid.values() if e.uid not in gone],
+                authors=store.authors.all(),
+                usual=store.authors.usual,
+                round=store.sources.round,
+                papers=len(store.papers),
+            )
 
 
-def _take(store: Store, other: Store, entries: list[Entry], owner: str) -> int:
-    judgements = store.judgements
-    have, known_there = (
-        {entry.uid for entry in judgements.entries},
-        {entry.uid for entry in entries},
-    )
-    names = {name: name and store.reviewer(name) for name in {entry.reviewer for entry in entries}}
-    names |= {other.reviewer(None): owner} if owner else {}
-    undone = {entry.undoes for entry in entries}
+def merge_copy(store: Store, copy: Copy, progress: Progress, whose: str = NOBODY) -> Added:
+    """`whose` is the name to give to whoever worked in that copy without one."""
+    batches = [
+        Batch(
+            source.name,
+            [one.record for one in records],
+            known_as=(source.digest, [one.identity for one in records]),
+        )
+        for source, records in copy.sources
+    ]
+    try:
+        with placing(store, batches, progress) as plan:
+            return _merge(store, copy, plan, whose)
+    except _NothingNewError:
+        return Added(known=(copy.name,))
 
-    by_paper: dict[tuple[int, str, bool], list[Entry]] = defaultdict(list)
-    for entry in entries:
-        by_paper[judgements.paper_of(entry), names[entry.reviewer], entry.settles].append(entry)
-    taken, labels = dict[str, Entry](), []
-    for (paper, name, settles), history in by_paper.items():
-        new = [entry for entry in history if entry.uid not in have]
-        standing = [entry for entry in new if not entry.undoes and entry.uid not in undone]
-        ours = judgements.settled.get(paper) if settles else judgements.standing[name].get(paper)
-        diverged = ours is not None and ours.uid not in known_there and bool(standing)
-        if name == NOBODY and (diverged or not ours):
-            labels += [
-                (paper, Carried(e.decision, e.note, e.tags, e.reason)) for e in standing[-1:]
-            ]
+
+class _NothingNewError(Exception):
+    """Rolls a merge back, so that it leaves no trace."""
+
+
+def _merge(store: Store, copy: Copy, plan: Plan, whose: str) -> Added:
+    rounds, authors, before = Rounds(store), store.authors.all(), _votes(store)
+    via = store.imports.add(Import(uuid4().hex, copy.name, PROJECT, now()))
+    plan.write(via)
+    numbers, sources = dict[int, int](), {}  # ours for theirs
+    for (source, stored), placed in zip(copy.sources, plan.placed, strict=True):
+        sources[source.number] = placed.source
+        numbers |= zip((one.number for one in stored), placed.numbers, strict=True)
+
+    links = [replace(link, a=numbers[link.a], b=numbers[link.b]) for link in copy.links]
+    news = store.duplicates.add_links(links, via) + _take_imports(store, copy, sources, via)
+    store.duplicates.add_doubts(Pair(numbers[p.a], numbers[p.b], p.why) for p in copy.doubts)
+    store.regroup()
+    opened = _take_rounds(store, copy, sources, rounds, has_papers=bool(plan.arrivals()[1]))
+
+    keys, have = _match_authors(store, copy, whose), store.judgements.by_uid
+    gone, names = store.imports.withdrawn_with_copies(), store.authors.all()
+    # Their reading order counts in the stopping test only if they drew from the same papers.
+    round = store.sources.round if copy.papers == len(store.papers) else _OUTSIDE_THE_TEST
+    new = [
+        replace(
+            entry,
+            record=numbers[entry.record],
+            author=keys[entry.author],
+            reviewer=names[keys[entry.author]].name if entry.author else NOBODY,
+            round=round if entry.round >= copy.round else _OUTSIDE_THE_TEST,
+        )
+        for entry in copy.entries
+        if entry.uid not in have or entry.uid in gone
+    ]
+    if not (news or new) and names == authors:
+        raise _NothingNewError
+    store.judgements.append(new)
+    store.imports.note_brought((entry.uid for entry in new), via)
+    store.regroup()
+
+    after, (records, papers) = _votes(store), plan.arrivals()
+    _warn_of_changes(store, copy, before, after)
+    judged = {
+        (store.judgements.paper_of(e), e.reviewer) for e in after.values() if e.uid not in before
+    }
+    return Added(len(records), len(papers), len(plan.doubts), len(judged), (), (via,), opened)
+
+
+def _take_imports(store: Store, copy: Copy, sources: dict[int, int | None], via: int) -> int:
+    have = {one.uid: one for one in store.imports.all()}
+    gone, news = store.imports.withdrawn_with_copies(), 0
+    for theirs in copy.imports:
+        if not (ours := have.get(theirs.uid)):
+            store.imports.add(replace(theirs, source=sources.get(theirs.source or 0), via=via))
+        elif theirs.changes > ours.changes or ours.uid in gone:
+            carrier = via if ours.uid in gone else ours.via
+            store.imports.update(
+                replace(ours, changes=max(ours.changes, theirs.changes), via=carrier)
+            )
+        else:
             continue
-        if ours and diverged:
-            if _says(ours) == _says(standing[-1]):
-                continue
-            if ours.label is not None or ours.note or ours.tags:
-                # Both copies judged it under one name. Theirs stands beside ours, not over it.
-                name, settles = storable(f"{name} ({other.path.stem})"), False
-        taken |= {entry.uid: replace(entry, reviewer=name, settles=settles) for entry in new}
-    added = [taken[entry.uid] for entry in entries if entry.uid in taken]
-    imported = take_over(store, labels, NOBODY)
-    judgements.append(added)
-    judged = (e for e in added if e.label is not None and e.uid not in undone)
-    return imported + len(
-        {(e.record, e.reviewer) for e in judged if e.chosen != IMPORT or e.reviewer}
-    )
+        news += 1
+    return news
 
 
-def _says(entry: Entry) -> tuple[object, ...]:
-    return entry.decision, entry.note, entry.tags, entry.reason
+def _take_rounds(
+    store: Store, copy: Copy, sources: dict[int, int | None], rounds: Rounds, has_papers: bool
+) -> int:
+    """Put the sources that are new to us after ours, in rounds that follow as theirs did."""
+    new = [s for s, _ in copy.sources if s.stands and sources[s.number] not in rounds.sources]
+    searches = [source.round for source in new if source.is_search and has_papers]
+    opened = rounds.open_if_due() if searches else 0
+    for source in new:
+        later = max(source.round - min(searches), 0) if searches else 0
+        round = (opened or rounds.latest) + later
+        store.sources.put_in_round(
+            sources[source.number] or 0, round, source.is_search and has_papers
+        )
+    return opened
+
+
+def _match_authors(store: Store, copy: Copy, whose: str) -> dict[str, str]:
+    """Give our key for each of their authors, and take over their renames."""
+    by_author = defaultdict(list)
+    for entry in copy.entries:
+        by_author[entry.author].append(entry)
+    keys, ours = {NOBODY: NOBODY}, store.authors.all()
+    for theirs in copy.authors.values():
+        if not (entries := by_author[theirs.key]):
+            continue
+        if theirs.unnamed:
+            given = whose if theirs.key == copy.usual.key else NOBODY
+            keys[theirs.key] = _match_unnamed(store, copy, theirs, entries, given)
+            continue
+        keys[theirs.key] = theirs.key
+        if theirs.key not in ours or theirs.renamed > ours[theirs.key].renamed:
+            store.authors.put(theirs)
+    return keys
+
+
+def _match_unnamed(
+    store: Store, copy: Copy, theirs: Author, entries: Sequence[Entry], whose: str
+) -> str:
+    """A reader without a name is known by their entries, whatever their file is called now."""
+    authors, have = store.authors, store.judgements.by_uid
+    ours, usual = authors.all(), authors.usual
+    there = {entry.uid for entry in copy.entries}
+    shared = [have[entry.uid].author for entry in reversed(entries) if entry.uid in have]
+    is_behind = len(shared) == len(entries)
+    # Somebody of whom each side has entries that the other lacks has become two readers.
+    others = set() if is_behind else {e.author for e in have.values() if e.uid not in there}
+    key = next((key for key in shared if key != usual.key and key not in others), None)
+    if key is None and is_behind:
+        return usual.key
+
+    was_named = theirs.renamed not in ("", usual.renamed)  # and not before the copy was made
+    if key is None or (whose and not ours[key].unnamed):
+        taken = {one.name.casefold() for one in ours.values() if one.unnamed}
+        name = next(name for name in _names_for(theirs, copy) if name.casefold() not in taken)
+        author = authors.put(Author(uuid4().hex, name, unnamed=True))
+    else:
+        author = ours[key]
+    if whose and whose != author.name:
+        authors.rename(author, whose)
+    elif not whose and was_named and theirs.renamed > author.renamed:
+        authors.put(replace(author, name=theirs.name, renamed=theirs.renamed))
+    return author.key
+
+
+def _names_for(author: Author, copy: Copy) -> Iterator[str]:
+    yield author.name
+    name, file = author.name[:50], storable(copy.name.rpartition(".")[0] or copy.name)[:40]
+    yield " ".join(f"{name} ({file})".split())
+    yield from (" ".join(f"{name} ({file} {n})".split()) for n in itertools.count(2))
+
+
+def _votes(store: Store) -> dict[str, Entry]:
+    standing = store.judgements.standing().values()
+    return {
+        entry.uid: entry for entries in standing for entry in entries if entry.label is not None
+    }
+
+
+def _warn_of_changes(
+    store: Store, copy: Copy, before: dict[str, Entry], after: dict[str, Entry]
+) -> None:
+    usual = store.authors.usual
+    if changed := sum(
+        entry.author == usual.key and uid not in after for uid, entry in before.items()
+    ):
+        log.warning(
+            "%s has changed %s that %s made before it was copied. The history has both, and "
+            "withdrawing this import takes the changes back.",
+            *(copy.name, count(changed, "judgement"), usual.name),
+        )

@@ -4,22 +4,41 @@ A session shows a reviewer their own judgements and the imported labels, and nob
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from uuid import uuid4
 
 from pubsift.errors import UsageError
 from pubsift.record import Record
-from pubsift.review.entries import DECISIONS, LABELS, NOBODY, SEARCH, SKIP, UNREAD, Entry
+from pubsift.review.entries import (
+    DECISIONS,
+    IMPORT,
+    LABELS,
+    LIST,
+    MODEL,
+    NOBODY,
+    RANDOM,
+    RELEVANT,
+    SEARCH,
+    SKIP,
+    UNREAD,
+    Entry,
+)
+from pubsift.review.judging import Judgement, entry_for, tidy_tags, undoing
 from pubsift.review.order import highlights
 from pubsift.review.order.highlights import Piece
 from pubsift.review.order.queue import Order, Queue
 from pubsift.review.order.worker import Worker
+from pubsift.review.searching import search
 from pubsift.review.status import sequence, stopping_for
 from pubsift.review.stopping import Stopping
 from pubsift.review.store import Store
+from pubsift.review.store.connection import storable
 from pubsift.wording import not_among
+
+_WAYS = (MODEL, RANDOM, LIST, SEARCH)  # in which a reviewer comes to a paper
 
 
 class Review:
@@ -31,7 +50,7 @@ class Review:
         self.worker: Worker | None = None
 
     def session(self, reviewer: str | None = None) -> "Session":
-        return Session(self, self.store.reviewer(reviewer))
+        return Session(self, reviewer)
 
     def learn_in_background(self, reviewer: str | None) -> None:
         self.worker = Worker(self.queue)
@@ -47,6 +66,7 @@ class Review:
 class Listing:
     papers: list[int]  # in the reviewer's order
     chosen: str  # how the first of them were
+    elsewhere: int  # the search's matches that are in another state
 
 
 @dataclass(frozen=True)
@@ -60,8 +80,9 @@ class Past:
 
 
 class Session:
-    def __init__(self, review: Review, reviewer: str) -> None:
-        self.review, self.store, self.reviewer = review, review.store, reviewer
+    def __init__(self, review: Review, name: str | None) -> None:
+        self.review, self.store, self._given = review, review.store, name
+        self.reviewer = self.store.reviewer(name)
 
     def order(self) -> Order:
         """Give the reviewer's order: up to date, or with a worker the latest that there is."""
@@ -76,23 +97,23 @@ class Session:
         order = self.order()
         return next(self.review.queue.waiting(self.reviewer, order), None), order.chosen
 
+    def search(self, text: str) -> set[int]:
+        """It also looks in the reviewer's own notes, tags and reasons."""
+        return search(self.store.papers, text, self.judgements())
+
     def listing(self, show: str, text: str) -> Listing:
-        """A search also looks in the reviewer's own remarks."""
         if show not in (*DECISIONS, "all"):
             raise UsageError(not_among(show, "choice of papers", (*DECISIONS, "all")))
         order, view, absent = self.order(), self.judgements(), self.store.papers.absent()
         papers = [paper for paper in order.papers.tolist() if paper not in absent]
-        if wanted := text.strip().casefold():
-            found = self.store.papers.search(text)
-            found |= {
-                paper
-                for paper, entry in view.items()
-                if wanted in " ".join([entry.note, entry.reason, *entry.tags]).casefold()
-            }
+        if wanted := text.strip():
+            found = self.search(text)
             papers = [paper for paper in papers if paper in found]
+        matches = len(papers)
         if show != "all":
             papers = [p for p in papers if (view[p].decision if p in view else UNREAD) == show]
-        return Listing(papers, order.chosen if show == UNREAD and not wanted else SEARCH)
+        chosen = order.chosen if show == UNREAD and not wanted else SEARCH
+        return Listing(papers, chosen, matches - len(papers) if wanted else 0)
 
     def judgement(self, paper: int) -> Entry | None:
         return self.store.judgements.seen_by(self.reviewer, paper)
@@ -111,32 +132,63 @@ class Session:
         reason: str | None = None,
         settles: bool = False,
         action: str | None = None,
+        relevant: Collection[int] = (),
     ) -> str:
-        return self.store.judgements.judge(
-            papers,
-            decision,
-            self.reviewer,
-            chosen,
-            note=note,
-            tags=tags,
-            reason=reason,
-            settles=settles,
-            action=action,
-        )
+        """Store one action, and give its name. The same `action` again adds nothing.
+
+        What is None stays as it was. The papers in `relevant` get that decision in any case.
+        """
+        if decision not in (*DECISIONS, None):
+            raise UsageError(not_among(str(decision), "decision", DECISIONS))
+        if chosen not in _WAYS:
+            raise UsageError(not_among(chosen, "way to choose a paper", _WAYS))
+        if not set(relevant) <= set(papers):
+            raise UsageError("The relevant papers must be among the papers that are judged.")
+        store, action = self.store, storable(action or uuid4().hex)
+        tidied = None if tags is None else tidy_tags(tags)
+        said = Judgement(action, decision, chosen, note, tidied, reason, settles)
+        with store.writing():
+            author, included = store.authors.writer(self._given), self._papers(relevant)
+            entries = [
+                entry_for(
+                    store,
+                    author,
+                    paper,
+                    replace(said, decision=RELEVANT) if paper in included else said,
+                )
+                for paper in self._papers(papers)
+            ]
+            store.judgements.append(entries)
+            if not store.papers.absent().isdisjoint(map(store.papers.paper_of, papers)):
+                store.regroup()  # it was withdrawn while it was being read, and now it stays
+        return action
 
     def undo(self, action: str | None = None) -> list[Entry]:
         """Take back one action, or the reviewer's last, and give its entries."""
-        return self.store.judgements.undo(self.reviewer, action)
+        with self.store.writing():
+            judgements, own = self.store.judgements, (self.reviewer, NOBODY)
+            holding = [e for e in judgements.entries if e.reviewer in own and judgements.holds(e)]
+            made = (e.action for e in reversed(holding) if e.reviewer and e.chosen != IMPORT)
+            action = action or next(made, None)
+            if taken := [entry for entry in holding if entry.action == action]:
+                author = self.store.authors.writer(self._given)
+                judgements.append(undoing(entry, author) for entry in taken)
+                if not self.store.sources.withdrawn_records().isdisjoint(e.record for e in taken):
+                    self.store.regroup()
+        return taken
 
     def history(self, offset: int, size: int) -> tuple[list[Past], int]:
         """Give some of the reviewer's entries, the newest first, and the number of all."""
-        judgements, own = self.store.judgements, (self.reviewer, NOBODY)
-        entries = [e for e in judgements.entries if e.reviewer in own and not e.undoes]
-        page = []
-        for entry in islice(reversed(entries), offset, offset + size):
-            paper = judgements.paper_of(entry)
-            now = judgements.settled.get(paper) if entry.settles else self.judgement(paper)
-            page.append(Past(paper, entry, entry.uid in judgements.undone, now is entry))
+        page, own = [], (self.reviewer, NOBODY)
+        with self.store.reading():
+            judgements = self.store.judgements
+            entries = [e for e in judgements.entries if e.reviewer in own and not e.undoes]
+            for entry in islice(reversed(entries), offset, offset + size):
+                paper = judgements.paper_of(entry)
+                stands = entry in judgements.standing_on(paper)
+                if not entry.reviewer and (seen := judgements.seen_by(self.reviewer, paper)):
+                    stands &= not seen.reviewer
+                page.append(Past(paper, entry, entry.uid in judgements.undone, stands))
         return page, len(entries)
 
     def counts(self) -> dict[str, int]:
@@ -151,10 +203,18 @@ class Session:
         return stopping_for(self.store, self.reviewer), found_at
 
     def settle_duplicate(self, a: int, b: int, same: bool) -> None:
-        if same:
-            self.store.merge(a, b, self.reviewer)
-        else:
-            self.store.papers.keep_apart(a, b)
+        store = self.store
+        with store.writing():
+            if not same:
+                store.duplicates.keep_apart(a, b)
+            elif self._were_judged_apart(a, b):
+                raise UsageError(
+                    "One of these was judged relevant and the other irrelevant, so merging "
+                    "would hide a judgement. Change one of the two first."
+                )
+            else:
+                store.duplicates.join(a, b, f"merged by {self.reviewer}")
+            store.regroup()
 
     def shade(self, record: Record) -> tuple[list[Piece], list[Piece]]:
         """Cut the title and the abstract into pieces, each with its shade."""
@@ -173,3 +233,18 @@ class Session:
         lists = {k: highlights.word_list(text) for k, text in given.items() if text is not None}
         if lists:
             self.store.settings.set(f"words of {self.reviewer}", self.words | lists)
+
+    def _papers(self, records: Iterable[int]) -> dict[int, None]:
+        return dict.fromkeys(map(self.store.papers.paper_of, records))
+
+    def _were_judged_apart(self, a: int, b: int) -> bool:
+        """Has one reviewer, or the team, or a file, given these two different labels?"""
+        sides = [
+            {
+                (None if entry.settles else entry.reviewer, entry.label)
+                for entry in self.store.judgements.standing_on(paper)
+                if entry.label is not None
+            }
+            for paper in self._papers([a, b])
+        ]
+        return len(sides) == 2 and any((who, 1 - label) in sides[1] for who, label in sides[0])

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from typing import Any
 
-from pubsift.review.consensus import CONFLICT, Agreement, agreements, outcomes
+from pubsift.review.consensus import CONFLICT, Agreement, agreements
 from pubsift.review.entries import (
     IMPORT,
     IRRELEVANT,
@@ -132,7 +132,8 @@ def sequence(store: Store, reviewer: str) -> tuple[list[int], int]:
         view, entries = judgements.view(reviewer), list(judgements.entries)
     first: dict[int, Entry] = {}
     for entry in entries:
-        if entry.reviewer in (reviewer, NOBODY) and not entry.settles and judgements.holds(entry):
+        is_vote = not entry.settles and not entry.remark
+        if entry.reviewer in (reviewer, NOBODY) and is_vote and judgements.holds(entry):
             if entry.decision in LABELS:
                 first.setdefault(judgements.paper_of(entry), entry)
             else:
@@ -140,7 +141,7 @@ def sequence(store: Store, reviewer: str) -> tuple[list[int], int]:
     labels = [
         LABELS[view[paper].decision]
         for paper, entry in first.items()
-        if entry.round == latest and entry.chosen in (MODEL, RANDOM)
+        if entry.round >= latest and entry.chosen in (MODEL, RANDOM)
         if paper in view and view[paper].decision in LABELS
     ]
     return labels, papers - sum(e.decision in LABELS for e in view.values()) + len(labels)
@@ -152,17 +153,18 @@ def stopping_for(store: Store, reviewer: str) -> Stopping:
 
 
 def status_of(store: Store) -> Status:
-    judgements, sources, sizes = store.judgements, store.sources.all(), store.sources.sizes()
-    results = outcomes(judgements)
+    judgements, sizes = store.judgements, store.sources.sizes()
+    sources = [source for source in store.sources.all() if sizes[source.number]]
+    results = judgements.outcomes()
     listed, rounds = [], defaultdict[int, Counter[str]](Counter)
-    papers = sorted(results, reverse=True)
+    tallies = defaultdict[int, Counter[str]](Counter)
+    for paper, number in store.sources.of_papers().items():
+        tallies[number].update(["papers", results[paper].state if paper in results else UNREAD])
     for source in sources:
-        last, records, heads = sizes[source.number]
-        tally = Counter(records=records, papers=heads)
-        while papers and papers[-1] <= last:  # a source's records are numbered in a run
-            tally[results[papers.pop()].state] += 1
-        listed.append(SourceCounts(source.name, source.round, source.added, Counts.of(tally)))
-        rounds[source.round].update(tally)
+        tally, round = tallies[source.number], store.sources.round_of(source.round)
+        tally["records"] = sizes[source.number]
+        listed.append(SourceCounts(source.name, round, source.added, Counts.of(tally)))
+        rounds[round].update(tally)
     decided = [outcome for outcome in results.values() if outcome.state not in (SKIP, UNREAD)]
     reviewers = judgements.reviewers or [store.reviewer(None)]
     return Status(
@@ -170,8 +172,10 @@ def status_of(store: Store) -> Status:
         sources=listed,
         rounds={round: Counts.of(tally) for round, tally in rounds.items()},
         reasons=dict(Counter(o.reason for o in decided if o.state == IRRELEVANT).most_common()),
-        imported=sum(all(e.chosen == IMPORT for e in outcome.entries) for outcome in decided),
-        doubtful_duplicates=len(store.papers.doubts()),
+        imported=sum(
+            all(e.chosen == IMPORT or e.remark for e in outcome.entries) for outcome in decided
+        ),
+        doubtful_duplicates=len(store.duplicates.doubts()),
         stopping={name: stopping_for(store, name) for name in reviewers if sources},
         agreements=agreements(results),
         topic=store.settings.get("topic", ""),

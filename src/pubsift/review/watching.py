@@ -10,15 +10,14 @@ from datetime import date, timedelta
 from pubsift.errors import ServiceError, UsageError
 from pubsift.progress import Progress
 from pubsift.record import Record
-from pubsift.review.importing import Batch, Numbers, add
+from pubsift.review import importing
+from pubsift.review.placing import Batch, placing
 from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
 from pubsift.review.store.watches import Found, Watch
 from pubsift.sources import pubmed, searching
 from pubsift.triage.cutoff import check_share
 
-# A record may start to match only once it is indexed, so each search reaches back this far.
-_OVERLAP = timedelta(days=60)
 _PATIENCE = timedelta(days=365)  # for a paper, or its abstract, to turn up
 
 
@@ -70,25 +69,24 @@ def gather(store: Store, progress: Progress) -> list[ServiceError]:
 def _list(
     store: Store, client: pubmed.PubMed, watch: Watch, today: date, progress: Progress
 ) -> None:
-    first = date.fromisoformat(watch.since)
-    if watch.succeeded:
-        first = max(first, date.fromisoformat(watch.succeeded) - _OVERLAP)
-    last = today + timedelta(days=1)  # NCBI's day may be ahead of ours
-    query = searching.added_between(watch.query, first.toordinal(), last.toordinal())
-    store.watches.note_search(watch, searching.all_pmids(client, query, None, progress), today)
+    since = date.fromisoformat(watch.since)
+    last_run = date.fromisoformat(watch.succeeded) if watch.succeeded else None
+    pmids = searching.new_pmids(client, watch.query, since, last_run, today, progress)
+    store.watches.note_search(watch, pmids, today)
 
 
 def _add(store: Store, by_query: dict[str, list[Record]], today: date, progress: Progress) -> None:
-    batches = [Batch(f"PubMed, {today}: {query}", found) for query, found in by_query.items()]
-
-    def note(placed: Numbers) -> int:
-        for batch, numbers in zip(batches, placed, strict=True):
-            for record, number in zip(batch.records, numbers, strict=True):
-                is_new = store.papers.paper_of(number) == number
-                store.watches.note_record(record.pmid or "", number, bool(record.abstract), is_new)
-        return 0
-
-    add(store, batches, progress, also=note, new_round=True)
+    batches = [
+        Batch(f"PubMed, {today}: {query}", found, importing.WATCH)
+        for query, found in by_query.items()
+    ]
+    with placing(store, batches, progress) as plan:
+        importing.write(store, plan)
+        _, new_papers = plan.arrivals()
+        for placed in plan.placed:
+            for record, number in zip(placed.batch.records, placed.numbers, strict=True):
+                has_abstract, is_new = bool(record.abstract), number in new_papers
+                store.watches.note_record(record.pmid or "", number, has_abstract, is_new)
 
 
 def told(store: Store, news: Sequence[Found]) -> None:

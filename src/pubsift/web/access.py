@@ -3,7 +3,7 @@
 import hmac
 import ipaddress
 from dataclasses import dataclass
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -58,10 +58,13 @@ class Guard:
         if request.scope["path"] == "/" and self._fits(request.query_params.get("token")):
             rest = {name: value for name, value in request.query_params.items() if name != "token"}
             moved = RedirectResponse(f"/?{urlencode(rest)}", 303)
-            moved.set_cookie(self.cookie, self.token, httponly=True, samesite="lax")
+            kept = quote(self.token, safe="", errors="replace")  # a header holds only Latin letters
+            moved.set_cookie(self.cookie, kept, httponly=True, samesite="lax")
             return moved
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        if self._fits(request.cookies.get(self.cookie)) or self._fits(bearer):
+        cookie = unquote(request.cookies.get(self.cookie, ""))
+        as_utf8 = bearer.encode("latin-1").decode(errors="replace")
+        if any(map(self._fits, (cookie, bearer, as_utf8, unquote(bearer)))):
             return None
         return PlainTextResponse("Open the address that pubsift printed, with its token.", 401)
 

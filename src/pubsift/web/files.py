@@ -20,6 +20,7 @@ from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.formats.writing import format_for
 from pubsift.progress import hearing_warnings
 from pubsift.review.store.connection import storable
+from pubsift.web.replies import Uploaded
 
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
@@ -27,12 +28,13 @@ _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 class Upload(BaseModel):
     name: str
     kind: Literal["papers", "relevant", "irrelevant"] = "papers"
+    whose: str | None = None
     title_column: str | None = None
     abstract_column: str | None = None
     label_column: str | None = None
 
 
-async def take(project: Project, what: Upload, content: AsyncIterator[bytes]) -> str:
+async def take(project: Project, what: Upload, content: AsyncIterator[bytes]) -> Uploaded:
     """Add papers, a colleague's project or a model, and say what came of it."""
     name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", what.name)[-60:].strip(". ") or "file"
     try:
@@ -41,26 +43,26 @@ async def take(project: Project, what: Upload, content: AsyncIterator[bytes]) ->
                 async for block in content:
                     file.write(block)
             try:
-                said = await run_in_threadpool(_add, project, what, path)
+                said, imports = await run_in_threadpool(_add, project, what, path)
             except PubsiftError as error:
                 raise type(error)(str(error).replace(folder + os.sep, "")) from None
-            return storable(said.replace(folder + os.sep, ""))
+            return Uploaded(message=storable(said.replace(folder + os.sep, "")), imports=imports)
     except ClientDisconnect:
         raise InputError(f"{name}: it did not arrive whole. Drop it again.") from None
     except OSError as error:
         raise OutputError(f"{name}: can't take it in: {error.strerror}. Free some space.") from None
 
 
-def _add(project: Project, what: Upload, path: Path) -> str:
+def _add(project: Project, what: Upload, path: Path) -> tuple[str, list[int]]:
     with path.open("rb") as file:
         is_model = file.read(10)[4:] == b'\0\0\0\0{"'
     if is_model:
         project.configure(model=path)
-        return f"{path.name}: the order now starts from this model."
+        return f"{path.name}: the order now starts from this model.", []
     given = Input([path], ReadOptions(what.title_column, what.abstract_column, what.label_column))
     with hearing_warnings() as warnings:
-        added = project.add(**{what.kind: given})  # type: ignore[arg-type]
-    return " ".join([f"{path.name}: {added}", *warnings])
+        added = project.add(**{what.kind: given}, reviewer=what.whose)  # type: ignore[arg-type]
+    return " ".join([f"{path.name}: {added}", *warnings]), list(added.imports)
 
 
 def export(project: Project, format: str, decision: str) -> Response:

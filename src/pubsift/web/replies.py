@@ -57,7 +57,17 @@ class Paper(Citation):
     judgement: Entry | None
 
 
+class Reader(BaseModel):
+    name: str
+    judged: int
+
+
 class State(BaseModel):
+    id: str
+    usual: str
+    named: bool
+    last: str
+    readers: list[Reader]
     project: str
     reviewer: str
     reviewers: list[str]
@@ -81,6 +91,7 @@ class Next(BaseModel):
 
 class Papers(Paged[Paper]):
     chosen: str
+    elsewhere: int
 
 
 class Judged(BaseModel):
@@ -115,14 +126,29 @@ class Conflict(BaseModel):
     paper: Paper
     votes: list[Entry]
     settlement: Entry | None
+    settlements: list[Entry]
+    state: str
+    outdated: bool
 
 
 class Conflicts(Paged[Conflict]):
     open: int
+    outdated: int
     agreements: list[str]
 
 
+class Team(BaseModel):
+    papers: int
+    included: int
+    excluded: int
+    conflicts: int
+    never_read: int
+    outdated: int
+    readers: list[Reader]
+
+
 class Progress(BaseModel):
+    team: Team
     papers: int
     read: int
     found: int
@@ -145,3 +171,27 @@ class Done(BaseModel):
 
 class Message(BaseModel):
     message: str
+
+
+class Uploaded(Message):
+    imports: list[int]
+
+
+class Renamed(Message):
+    reviewer: str
+    joined: bool
+
+
+class Import(BaseModel):
+    id: int
+    name: str
+    kind: str
+    added: str
+    records: int
+    judgements: int
+    round: int | None
+    withdrawn: bool
+
+
+class Imports(BaseModel):
+    items: list[Import]

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from pubsift.api.model import READY_MADE
 from pubsift.api.project import Project
 from pubsift.errors import OutputError, ProjectError, PubsiftError, UsageError
+from pubsift.review import importing, team
 from pubsift.review.session import Session
 from pubsift.review.store.connection import storable
 from pubsift.web import files, replies, views
@@ -33,6 +34,7 @@ class Judgement(BaseModel):
     reason: Line | None = None
     settles: bool = False
     action: str | None = Field(None, max_length=64)
+    relevant: list[int] = Field([], max_length=10_000)
 
 
 class Undo(BaseModel):
@@ -43,6 +45,15 @@ class Duplicate(BaseModel):
     a: int
     b: int
     same: bool
+
+
+class Rename(BaseModel):
+    old: Line
+    new: Line
+
+
+class Withdrawal(BaseModel):
+    withdrawn: bool = True
 
 
 class Settings(BaseModel):
@@ -56,6 +67,7 @@ class Settings(BaseModel):
 
 def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None)
+    store = project.review.store
     project.review.learn_in_background(usual_reviewer)
 
     def session(reviewer: str | None = None) -> Session:
@@ -79,7 +91,7 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
 
     @app.get("/api/state")
     def state(own: Own) -> replies.State:
-        return views.state(own)
+        return views.state(own, usual_reviewer)
 
     @app.get("/api/next")
     def next_paper(own: Own) -> replies.Next:
@@ -107,9 +119,12 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
 
     @app.get("/api/duplicates")
     def duplicates(
-        own: Own, show: Literal["doubtful", "merged", "apart"] = "doubtful", offset: Offset = 0
+        own: Own,
+        show: Literal["doubtful", "merged", "apart"] = "doubtful",
+        q: str = "",
+        offset: Offset = 0,
     ) -> replies.Paged[replies.Pair]:
-        return views.duplicates(own, show, offset)
+        return views.duplicates(own, show, q, offset)
 
     @app.post("/api/duplicates")
     def settle_duplicate(own: Own, pair: Duplicate) -> replies.Done:
@@ -130,7 +145,26 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
             raise UsageError(not_among(given.model, "ready-made model", READY_MADE))
         project.configure(**given.model_dump(exclude={"include", "exclude"}))
         own.set_words(given.include, given.exclude)
-        return views.state(own)
+        return views.state(own, usual_reviewer)
+
+    @app.post("/api/reviewers")
+    def rename(names: Rename) -> replies.Renamed:
+        nonlocal usual_reviewer
+        old = store.reviewer(names.old)
+        was_usual = bool(usual_reviewer) and store.reviewer(usual_reviewer) == old
+        new, joined = team.rename(store, old, names.new)
+        if was_usual:
+            usual_reviewer = new
+        message = f"{old} and {new} are now one reviewer." if joined else f"{old} is now {new}."
+        return replies.Renamed(reviewer=new, joined=joined, message=message)
+
+    @app.get("/api/imports")
+    def imports() -> replies.Imports:
+        return views.imports(store)
+
+    @app.post("/api/imports/{number}")
+    def withdraw(number: int, given: Withdrawal) -> replies.Message:
+        return replies.Message(message=importing.withdraw(store, number, given.withdrawn))
 
     @app.get("/api/export")
     def export(format: str = "csv", decision: str = "all") -> Response:
@@ -141,8 +175,8 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         return files.report(project)
 
     @app.put("/api/files")
-    async def upload(request: Request, what: Annotated[files.Upload, Query()]) -> replies.Message:
-        return replies.Message(message=await files.take(project, what, request.stream()))
+    async def upload(request: Request, what: Annotated[files.Upload, Query()]) -> replies.Uploaded:
+        return await files.take(project, what, request.stream())
 
     return app
 

@@ -3,6 +3,7 @@
 Only `conflicts` tells of other reviewers' judgements of a paper.
 """
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -11,10 +12,13 @@ from typing import Any
 from pubsift.api.model import READY_MADE
 from pubsift.record import Record
 from pubsift.reports.explanation import links_of
-from pubsift.review.consensus import CONFLICT, agreements, outcomes
-from pubsift.review.entries import SEARCH, Entry
+from pubsift.review.consensus import CONFLICT, agreements
+from pubsift.review.entries import IRRELEVANT, RELEVANT, SEARCH, Entry
+from pubsift.review.searching import search_records
 from pubsift.review.session import Session
+from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
+from pubsift.review.team import judged_by
 from pubsift.triage.ranking import lacks_abstract
 from pubsift.web import replies
 
@@ -22,15 +26,21 @@ PAGE = 25
 _SUGGESTED = 30
 
 
-def state(session: Session) -> replies.State:
+def state(session: Session, usual: str | None) -> replies.State:
     store, own = session.store, session.judgements().values()
+    place = f"{store.settings.get('id')} {store.path.resolve()}"  # so that a copy has another
     return replies.State(
+        id=hashlib.sha256(storable(place).encode()).hexdigest()[:16],
+        usual=store.reviewer(usual),
+        named=bool(usual),
+        last=store.judgements.last_reviewer(),
+        readers=_readers(store),
         project=storable(store.path.name),
         reviewer=session.reviewer,
         reviewers=sorted({*store.judgements.reviewers, store.reviewer(None)}),
         papers=len(store.papers),
         counts=session.counts(),
-        doubts=len(store.papers.doubts()),
+        doubts=len(store.duplicates.doubts()),
         topic=store.settings.get("topic", ""),
         model=store.scores.model_name,
         ready_made=list(READY_MADE),
@@ -69,6 +79,7 @@ def papers(session: Session, show: str, text: str, offset: int) -> replies.Paper
         total=len(listing.papers),
         size=PAGE,
         chosen=SEARCH if offset else listing.chosen,
+        elsewhere=listing.elsewhere,
     )
 
 
@@ -96,13 +107,18 @@ def history(session: Session, offset: int) -> replies.Paged[replies.Past]:
     return replies.Paged[replies.Past](items=items, total=total, size=PAGE)
 
 
-def duplicates(session: Session, show: str, offset: int) -> replies.Paged[replies.Pair]:
-    stored = session.store.papers
-    pairs = stored.merges() if show == "merged" else stored.doubts(apart=show == "apart")
+def duplicates(session: Session, show: str, text: str, offset: int) -> replies.Paged[replies.Pair]:
+    store = session.store
+    pairs = (
+        store.duplicates.merges() if show == "merged" else store.duplicates.doubts(show == "apart")
+    )
+    if text.strip():
+        found = search_records(store.papers, text)
+        pairs = [pair for pair in pairs if pair.a in found or pair.b in found]
 
     def side(number: int) -> replies.Side:
-        source, record = stored.copy(number)
-        return replies.Side(**_citation(number, record), source=source)
+        stored = store.papers.record(number)
+        return replies.Side(**_citation(number, stored.record), source=stored.source)
 
     items = [
         replies.Pair(a=side(pair.a), b=side(pair.b), why=pair.why)
@@ -112,23 +128,48 @@ def duplicates(session: Session, show: str, offset: int) -> replies.Paged[replie
 
 
 def conflicts(session: Session, offset: int) -> replies.Conflicts:
-    results = outcomes(session.store.judgements)
-    disputed = [(o.state != CONFLICT, number) for number, o in results.items() if o.is_disputed]
+    results = session.store.judgements.outcomes()
+    listed = [(n, one) for n, one in results.items() if one.state == CONFLICT or one.settlements]
+    listed.sort(key=lambda pair: (pair[1].state != CONFLICT, not pair[1].is_outdated, pair[0]))
     items = [
         replies.Conflict(
             paper=paper(session, number),
-            votes=list(map(_entry, results[number].votes)),
-            settlement=_entry(results[number].entries[0]) if settled else None,
+            votes=list(map(_entry, outcome.votes)),
+            settlement=None if outcome.state == CONFLICT else _entry(outcome.settlements[0]),
+            settlements=list(map(_entry, outcome.settlements)),
+            state=outcome.state,
+            outdated=outcome.is_outdated,
         )
-        for settled, number in sorted(disputed)[offset : offset + PAGE]
+        for number, outcome in listed[offset : offset + PAGE]
     ]
     return replies.Conflicts(
         items=items,
-        total=len(disputed),
+        total=len(listed),
         size=PAGE,
-        open=sum(not settled for settled, _ in disputed),
+        open=sum(outcome.state == CONFLICT for _, outcome in listed),
+        outdated=sum(outcome.is_outdated for _, outcome in listed),
         agreements=list(map(str, agreements(results))),
     )
+
+
+def imports(store: Store) -> replies.Imports:
+    records, judgements = store.imports.sizes()
+    rounds = {source.number: source.round for source in store.sources.all() if source.is_search}
+    items = [
+        replies.Import(
+            id=one.number,
+            name=one.name,
+            kind=one.kind,
+            added=one.added,
+            records=records[one.number],
+            judgements=judgements[one.number],
+            round=rounds.get(one.source or 0),
+            withdrawn=one.is_withdrawn,
+        )
+        for one in reversed(store.imports.all())
+        if not one.via
+    ]
+    return replies.Imports(items=items)
 
 
 def progress(session: Session) -> replies.Progress:
@@ -139,7 +180,26 @@ def progress(session: Session) -> replies.Progress:
         outlook=test.outlook,
         round=session.store.sources.round,
         found_at=found_at,
+        team=_team(session.store),
     )
+
+
+def _team(store: Store) -> replies.Team:
+    results, papers = store.judgements.outcomes().values(), len(store.papers)
+    tally = Counter(outcome.state for outcome in results)
+    return replies.Team(
+        papers=papers,
+        included=tally[RELEVANT],
+        excluded=tally[IRRELEVANT],
+        conflicts=tally[CONFLICT],
+        never_read=papers - tally[RELEVANT] - tally[IRRELEVANT] - tally[CONFLICT],
+        outdated=sum(outcome.is_outdated for outcome in results),
+        readers=_readers(store),
+    )
+
+
+def _readers(store: Store) -> list[replies.Reader]:
+    return [replies.Reader(name=name, judged=n) for name, n in judged_by(store).items()]
 
 
 def _citation(number: int, record: Record) -> dict[str, Any]:

@@ -1,147 +1,100 @@
-"""The judgements: an append-only list of entries, and what they add up to."""
+"""The judgements: an append-only list of entries, kept in memory with those that stand."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
-from uuid import uuid4
+from dataclasses import fields
+from typing import Any
 
-from pubsift.errors import UsageError
-from pubsift.review.entries import (
-    DECISIONS,
-    IMPORT,
-    MODEL,
-    NOBODY,
-    RANDOM,
-    RELEVANT,
-    SEARCH,
-    UNDO,
-    UNREAD,
-    Entry,
-)
-from pubsift.review.store.connection import Database, now, storable
+from pubsift.review.consensus import Outcome, outcome
+from pubsift.review.entries import NOBODY, UNDO, Entry, as_seen, standing
+from pubsift.review.store.authors import Authors
+from pubsift.review.store.connection import Database
 from pubsift.review.store.papers import Papers
-from pubsift.review.store.sources import Sources
-from pubsift.wording import not_among
 
 _FIELDS = [field.name for field in fields(Entry)]
+_LISTS = ("tags", "replaces", "saw")
 
 
 class Judgements:
-    """The entries in memory. `refresh` takes in what any program has written since."""
+    """`refresh` takes in what any program has written since."""
 
-    def __init__(self, database: Database, papers: Papers, sources: Sources) -> None:
-        self._database, self._papers, self._sources = database, papers, sources
-        self.entries: list[Entry] = []
+    def __init__(self, database: Database, papers: Papers, authors: Authors) -> None:
+        self._database, self._papers, self._authors = database, papers, authors
+        self._revisions: list[str] | None = None
+        self._clear()
+
+    def forget(self) -> None:
+        """Have the next `refresh` read everything again."""
+        self._revisions = None
+
+    def _clear(self) -> None:
+        self.entries: list[Entry] = []  # the oldest first, but none that is withdrawn
+        self.by_uid: dict[str, Entry] = {}  # the withdrawn ones too
         self.undone: set[str] = set()
-        self.merged: dict[int, int] = {}
-        # The last entry that has not been undone: by reviewer and paper, and for the team by paper.
-        self.standing: dict[str, dict[int, Entry]] = defaultdict(dict)
-        self.settled: dict[int, Entry] = {}
+        self._merged: dict[int, int] = {}
         self._by_paper: dict[int, list[Entry]] = defaultdict(list)
-        self._last, self._revision = 0, -1
+        self._standing: dict[int, list[Entry]] = {}
+        self._views: dict[str, dict[int, Entry]] = defaultdict(dict)  # where each has an entry
+        self._outcomes: dict[int, Outcome] = {}
+        self._last = 0
 
     def refresh(self) -> "Judgements":
         with self._database.lock:
-            revision, known = self._papers.revision, len(self.entries)
+            revisions = self._database.column(
+                "SELECT value FROM settings WHERE name IN ('entries_revision', 'revision')"
+            )
+            if revisions != self._revisions:
+                self._clear()
+                self._merged, self._revisions = self._papers.merged(), revisions
             query = f"SELECT id, {', '.join(_FIELDS)} FROM judgements WHERE id > ? ORDER BY id"
-            for number, *row in self._database.rows(query, self._last):
-                values = dict(zip(_FIELDS, row, strict=True))
-                values.update(tags=tuple(json.loads(values["tags"])), settles=values["settles"] > 0)
-                self.entries.append(Entry(**values))
-                self._last = number
-            if revision != self._revision:
-                self.merged, self._revision, known = self._papers.merged(), revision, 0
-                for derived in (self.standing, self.settled, self._by_paper):
-                    derived.clear()
-            for entry in self.entries[known:]:
-                self._take(entry)
+            if rows := self._database.rows(query, self._last):
+                self._take(rows)
         return self
 
     def paper_of(self, entry: Entry) -> int:
-        return self.merged.get(entry.record, entry.record)
+        return self._merged.get(entry.record, entry.record)
 
     def holds(self, entry: Entry) -> bool:
         return entry.decision != UNDO and entry.uid not in self.undone
 
+    def standing(self) -> dict[int, list[Entry]]:
+        """Give everybody's standing entries, by paper."""
+        with self._database.lock:
+            return self._standing.copy()
+
+    def outcomes(self) -> dict[int, Outcome]:
+        """Give what the team has decided on each paper that has an entry."""
+        with self._database.lock:
+            for paper in self._standing.keys() - self._outcomes.keys():
+                self._outcomes[paper] = outcome(self._standing[paper], self.by_uid)
+            return self._outcomes.copy()
+
+    def standing_on(self, paper: int) -> list[Entry]:
+        with self._database.lock:
+            return self._standing.get(paper, [])
+
     def seen_by(self, reviewer: str, paper: int) -> Entry | None:
         with self._database.lock:
-            return self.standing[reviewer].get(paper) or self.standing[NOBODY].get(paper)
+            return self._views[reviewer].get(paper) or self._views[NOBODY].get(paper)
 
     def view(self, reviewer: str) -> dict[int, Entry]:
         """Give what one reviewer knows: their own judgements, and the imported labels."""
         with self._database.lock:
-            return self.standing[NOBODY] | self.standing[reviewer]
+            return self._views[NOBODY] | self._views[reviewer]
 
     @property
     def reviewers(self) -> list[str]:
         with self._database.lock:
-            return sorted(name for name, papers in self.standing.items() if name and papers)
+            return sorted(name for name, papers in self._views.items() if name and papers)
 
-    def layers(self) -> list[dict[int, Entry]]:
-        """Give the settlements, each reviewer's standing entries, and the imported labels."""
-        with self._database.lock:
-            own = [self.standing[name].copy() for name in [*self.reviewers, NOBODY]]
-            return [self.settled.copy(), *own]
-
-    def judge(
-        self,
-        papers: Sequence[int],
-        decision: str | None,
-        reviewer: str,
-        chosen: str,
-        *,
-        note: str | None = None,
-        tags: Iterable[str] | None = None,
-        reason: str | None = None,
-        settles: bool = False,
-        action: str | None = None,
-    ) -> str:
-        """What is None stays as it was. The same `action` again, as in a retry, adds nothing."""
-        if decision not in (*DECISIONS, None):
-            raise UsageError(not_among(str(decision), "decision", DECISIONS))
-        if chosen not in (MODEL, RANDOM, SEARCH):
-            raise UsageError(not_among(chosen, "way to choose a paper", (MODEL, RANDOM, SEARCH)))
-        action, entries = storable(action or uuid4().hex), []
-        with self._database.writing():
-            self.refresh()
-            for paper in dict.fromkeys(map(self._papers.paper_of, papers)):
-                old = self.settled.get(paper) if settles else self.seen_by(reviewer, paper)
-                if old and old.reviewer == NOBODY and decision is None:
-                    who, how = NOBODY, IMPORT  # a remark on an imported label is no second vote
-                elif old and old.label is not None and old.chosen != IMPORT:
-                    who, how = reviewer, old.chosen  # a change of mind is no new find
-                else:
-                    who, how = reviewer, chosen
-                new = decision or (old.decision if old else UNREAD)
-                why = (old.reason if old else "") if reason is None else _line(reason)
-                entry = Entry(
-                    uid=f"{action}-{paper}",
-                    action=action,
-                    record=paper,
-                    reviewer=who,
-                    at=now(),
-                    decision=new,
-                    chosen=how,
-                    round=self._sources.round,
-                    note=(old.note if old else "") if note is None else storable(note).strip(),
-                    tags=(old.tags if old else ()) if tags is None else tidy_tags(tags),
-                    reason="" if new == RELEVANT else why,
-                    settles=settles,
-                )
-                entries.append(entry)
-            self.append(entries)
-        return action
-
-    def undo(self, reviewer: str, action: str | None = None) -> list[Entry]:
-        """Take back one action, or the reviewer's last, and give its entries."""
-        with self._database.writing():
-            standing = [entry for entry in self.refresh().entries if self.holds(entry)]
-            own = (e for e in reversed(standing) if e.reviewer == reviewer and e.chosen != IMPORT)
-            action = action or next((entry.action for entry in own), None)
-            taken = [e for e in standing if e.action == action and e.reviewer in (reviewer, NOBODY)]
-            self.append(_undoing(entry) for entry in taken)
-        return taken
+    def last_reviewer(self) -> str:
+        """Give who judged last in this copy."""
+        key = self._database.value(
+            "SELECT author FROM judgements WHERE chosen != 'import' "
+            "AND uid NOT IN (SELECT entry FROM brought) ORDER BY id DESC LIMIT 1"
+        )
+        return self._authors.all()[key].name if key else NOBODY
 
     def append(self, entries: Iterable[Entry]) -> None:
         """Memory learns of them only by `refresh`, so it never holds what the disk refused."""
@@ -149,35 +102,56 @@ class Judgements:
         self._database.many(
             f"INSERT INTO judgements ({names}) VALUES ({places}) ON CONFLICT (uid) DO NOTHING",
             (
-                [json.dumps(e.tags) if name == "tags" else getattr(e, name) for name in _FIELDS]
+                [json.dumps(getattr(e, n)) if n in _LISTS else getattr(e, n) for n in _FIELDS]
                 for e in entries
             ),
         )
 
-    def _take(self, entry: Entry) -> None:
-        paper = self.paper_of(entry)
-        self._by_paper[paper].append(entry)
-        if entry.undoes:
-            self.undone.add(entry.undoes)
-        place = self.settled if entry.settles else self.standing[entry.reviewer]
-        place.pop(paper, None)
-        for other in reversed(self._by_paper[paper]):
-            alike = other.settles if entry.settles else other.reviewer == entry.reviewer
-            if alike and other.settles == entry.settles and self.holds(other):
-                place[paper] = other
-                break
+    def _take(self, rows: Sequence[Any]) -> None:
+        names = {key: author.name for key, author in self._authors.all().items()}
+        withdrawn, absent = self._withdrawn(), self._papers.absent()
+        changed = dict[int, None]()
+        for _, *row in rows:
+            values = dict(zip(_FIELDS, row, strict=True))
+            for name in _LISTS:
+                values[name] = () if values[name] == "[]" else tuple(json.loads(values[name]))
+            values["settles"], values["remark"] = bool(values["settles"]), bool(values["remark"])
+            values["reviewer"] = names.get(values["author"], NOBODY)
+            entry = self.by_uid[values["uid"]] = Entry(**values)
+            if entry.uid in withdrawn:
+                continue
+            self.entries.append(entry)
+            if entry.undoes:
+                self.undone.add(entry.undoes)
+            if (paper := self.paper_of(entry)) not in absent:
+                self._by_paper[paper].append(entry)
+                changed.pop(paper, None)
+                changed[paper] = None
+        self._last = rows[-1][0]
+        for paper in changed:
+            self._settle(paper)
 
+    def _withdrawn(self) -> set[str]:
+        if not self._database.value("SELECT 1 FROM withdrawn_imports"):
+            return set()
+        return set(
+            self._database.column(
+                "SELECT entry FROM brought WHERE via IN (SELECT id FROM withdrawn_imports) "
+                "UNION ALL "
+                "SELECT uid FROM judgements WHERE action IN (SELECT uid FROM withdrawn_imports)"
+            )
+        )
 
-def _undoing(entry: Entry) -> Entry:
-    entry = replace(entry, decision=UNDO, undoes=entry.uid, at=now(), note="", tags=(), reason="")
-    return replace(entry, uid=f"undo-{entry.uid}", action=f"undo-{entry.action}")
-
-
-def tidy_tags(tags: Iterable[str]) -> tuple[str, ...]:
-    """A semicolon divides tags, as it does in exported files."""
-    parts = ";".join([tags] if isinstance(tags, str) else tags).split(";")
-    return tuple(dict.fromkeys(filter(None, map(_line, parts))))
-
-
-def _line(text: str) -> str:
-    return " ".join(storable(text).split())
+    def _settle(self, paper: int) -> None:
+        self._outcomes.pop(paper, None)
+        for entry in self._standing.pop(paper, []):
+            self._views[entry.reviewer].pop(paper, None)
+        if entries := standing(list(filter(self.holds, self._by_paper[paper])), self.by_uid):
+            self._standing[paper] = entries
+        by_reviewer = defaultdict(list)
+        for entry in entries:
+            if not entry.settles:
+                by_reviewer[entry.reviewer].append(entry)
+        for name, own in by_reviewer.items():
+            if seen := as_seen(own, by_reviewer.get(NOBODY, []) if name else []):
+                self._views[name][paper] = seen

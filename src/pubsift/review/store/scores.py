@@ -1,9 +1,11 @@
-"""What machines say of the papers: a saved model to start from, and its scores."""
+"""What machines say of the papers: the saved model, any scorer's scores, and vectors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from pubsift.review.store.connection import Database, storable
 from pubsift.review.store.settings import Settings
+
+SAVED_MODEL = "saved model"  # the name of its scores
 
 
 class Scores:
@@ -26,17 +28,31 @@ class Scores:
         with self._database.writing():
             if content != self.model_file():
                 self._database.change("DELETE FROM saved_model")
-                self._database.change("DELETE FROM model_scores")
+                self._database.change("DELETE FROM scores WHERE scorer = ?", SAVED_MODEL)
                 if content:
                     statement = "INSERT INTO saved_model VALUES (?, ?)"
                     self._database.change(statement, storable(name), content)
                 self._settings.count_up("model_revision")
 
     def of(self, scorer: str) -> dict[int, float]:
-        return dict(self._database.rows("SELECT record, logit FROM model_scores"))
+        statement = "SELECT record, score FROM scores WHERE scorer = ?"
+        return dict(self._database.rows(statement, scorer))
 
     def add(self, scorer: str, scores: Iterable[tuple[int, float]]) -> None:
-        self._database.many("INSERT OR REPLACE INTO model_scores VALUES (?, ?)", scores)
+        statement = "INSERT OR REPLACE INTO scores (scorer, record, score) VALUES (?, ?, ?)"
+        self._database.many(statement, ((scorer, *pair) for pair in scores))
 
+    def vectors(self, encoder: str) -> Iterator[tuple[int, bytes]]:
+        """They are read a few at a time, so that no request waits for all."""
+        statement = "SELECT record, vector FROM vectors WHERE encoder = ? AND record > ?"
+        last = 0
+        while rows := self._database.rows(f"{statement} ORDER BY record LIMIT 500", encoder, last):
+            yield from rows
+            last = rows[-1][0]
 
-SAVED_MODEL = "saved model"  # the name of its scores
+    def add_vectors(self, encoder: str, vectors: Iterable[tuple[int, bytes]]) -> None:
+        statement = "INSERT OR REPLACE INTO vectors (encoder, record, vector) VALUES (?, ?, ?)"
+        self._database.many(statement, ((encoder, *pair) for pair in vectors))
+
+    def keep_only_vectors(self, encoder: str) -> None:
+        self._database.change("DELETE FROM vectors WHERE encoder != ?", encoder)

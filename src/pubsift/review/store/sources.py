@@ -1,7 +1,10 @@
-"""Where a project's records came from: each added file, with its search round."""
+"""Where a project's records came from: each distinct set of them, with its search round."""
 
+import json
+from collections import Counter
 from dataclasses import dataclass
 from itertools import starmap
+from typing import Any
 
 from pubsift.review.store.connection import Database, now, storable
 
@@ -13,6 +16,8 @@ class Source:
     digest: str
     round: int
     added: str
+    is_search: bool  # it brought papers to screen, as known papers don't
+    stands: bool  # not all of its imports are withdrawn
 
 
 class Sources:
@@ -21,22 +26,50 @@ class Sources:
 
     @property
     def round(self) -> int:
-        return int(self._database.value("SELECT coalesce(max(round), 1) FROM sources"))
+        return int(self._database.value("SELECT coalesce(max(round), 1) FROM standing_sources"))
+
+    def round_of(self, round: int) -> int:
+        """What was done in a round that has been withdrawn belongs to the one before."""
+        statement = "SELECT max(round) FROM standing_sources WHERE round <= ?"
+        return int(self._database.value(statement, round) or round)
 
     def all(self) -> list[Source]:
-        statement = "SELECT id, name, digest, round, added FROM sources ORDER BY id"
+        statement = """SELECT id, name, digest, round, added, is_search,
+            id IN (SELECT id FROM standing_sources) FROM sources ORDER BY id"""
         return list(starmap(Source, self._database.rows(statement)))
 
-    def records(self, digest: str) -> list[int]:
-        statement = "SELECT records.id FROM records JOIN sources ON sources.id = source"
-        return self._database.column(f"{statement} WHERE digest = ? ORDER BY 1", digest)
+    def sizes(self) -> Counter[int]:
+        """Count each source's records, without the hidden ones."""
+        statement = "SELECT source, count(*) FROM records WHERE id NOT IN hidden GROUP BY source"
+        return Counter(dict(self._database.rows(statement)))
 
-    def sizes(self) -> dict[int, tuple[int, int, int]]:
-        """Give each source's last record, its number of records, and how many head a paper."""
-        statement = "SELECT source, max(id), count(*), sum(id = paper) FROM records GROUP BY source"
-        return {row[0]: row[1:] for row in self._database.rows(statement)}
+    def of_papers(self) -> dict[int, int]:
+        """Give the source that had each paper first."""
+        statement = "SELECT id, source FROM records WHERE id = paper AND id NOT IN hidden"
+        return dict(self._database.rows(statement))
 
-    def add(self, name: str, digest: str, round: int) -> int:
+    def withdrawn_records(self) -> set[int]:
+        gone = "SELECT id FROM sources EXCEPT SELECT id FROM standing_sources"
+        return set(self._database.column(f"SELECT id FROM records WHERE source IN ({gone})"))
+
+    def add(self, name: str, digest: str) -> int:
         statement = "INSERT INTO sources (name, digest, round, added) VALUES (?, ?, ?, ?)"
-        values = storable(name), digest, round, now()
+        values = storable(name), digest, self.round, now()
         return int(self._database.change(f"{statement} RETURNING id", *values)[0][0])
+
+    def put_in_round(self, source: int, round: int, is_search: bool) -> None:
+        statement = "UPDATE sources SET round = ?, is_search = ? WHERE id = ?"
+        self._database.change(statement, round, is_search, source)
+
+    def results(self) -> list[tuple[int, str, dict[str, Any]]]:
+        """Give what was kept of each earlier round, by round and reviewer."""
+        rows = self._database.rows("SELECT * FROM round_results ORDER BY round, reviewer")
+        return [(round, reviewer, json.loads(result)) for round, reviewer, result in rows]
+
+    def keep_result(self, round: int, reviewer: str, result: dict[str, Any]) -> None:
+        statement = "INSERT OR REPLACE INTO round_results VALUES (?, ?, ?)"
+        self._database.change(statement, round, reviewer, json.dumps(result))
+
+    def rename_in_results(self, old: str, new: str) -> None:
+        statement = "UPDATE OR IGNORE round_results SET reviewer = ? WHERE reviewer = ?"
+        self._database.change(statement, new, old)

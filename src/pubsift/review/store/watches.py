@@ -78,7 +78,11 @@ class Watches:
         self._database.change(statement, ABSTRACT, pmid)
 
     def untold(self) -> list[Found]:
-        return list(starmap(Found, self._database.rows(f"{_FOUND} WHERE news != ''")))
+        return list(
+            starmap(
+                Found, self._database.rows(f"{_FOUND} WHERE news != '' AND record NOT IN hidden")
+            )
+        )
 
     def note_told(self, news: Iterable[Found]) -> None:
         self._database.many(

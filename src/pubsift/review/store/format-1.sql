@@ -1,4 +1,4 @@
--- Format 1 of a project. docs/project-file.md explains it.
+-- Format 1 of a project. Each later format is a file of changes, and a new project gets them all.
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);  -- JSON values
 

@@ -1,0 +1,91 @@
+"""Makes the entries for what a reviewer does: a judgement, a settlement, a remark or an undo."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from pubsift.review.entries import IMPORT, NOBODY, RELEVANT, UNDO, UNREAD, Entry, combined
+from pubsift.review.store import Store
+from pubsift.review.store.authors import Author
+from pubsift.review.store.connection import now, storable
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What a reviewer says of a paper. What is None stays as it was."""
+
+    action: str
+    decision: str | None
+    chosen: str
+    note: str | None
+    tags: tuple[str, ...] | None
+    reason: str | None
+    settles: bool
+
+
+def entry_for(store: Store, author: Author, paper: int, said: Judgement) -> Entry:
+    judgements = store.judgements
+    standing = judgements.standing_on(paper)
+    if said.settles:
+        own = [entry for entry in standing if entry.settles]
+        old, saw = combined(own), [entry for entry in standing if not entry.settles]
+    else:
+        own = [entry for entry in standing if entry.reviewer == author.name and not entry.settles]
+        old = judgements.seen_by(author.name, paper)
+        saw = [entry for entry in standing if entry.reviewer == NOBODY]
+
+    decision = said.decision or (old.decision if old else UNREAD)
+    is_own = old is not None and old.reviewer != NOBODY and not old.remark
+    remark = said.decision is None and not is_own and not said.settles
+    was_read = old is not None and old.label is not None and old.chosen != IMPORT
+    if said.decision is None and len({entry.label for entry in own} - {None}) > 1:
+        # A note chooses between no two answers. It stands beside them.
+        own, remark = [entry for entry in own if entry.remark], True
+    elif remark:
+        own = [entry for entry in own if entry.remark]
+    reason = (old.reason if old else "") if said.reason is None else _line(said.reason)
+    return Entry(
+        uid=f"{said.action}-{paper}",
+        action=said.action,
+        record=old.record if old and said.decision is None else store.papers.shown(paper),
+        reviewer=author.name,
+        author=author.key,
+        at=now(),
+        decision=decision,
+        chosen=old.chosen if old and was_read else said.chosen,  # a change of mind is no new find
+        round=store.sources.round,
+        note=(old.note if old else "") if said.note is None else storable(said.note).strip(),
+        tags=(old.tags if old else ()) if said.tags is None else said.tags,
+        reason="" if decision == RELEVANT else reason,
+        settles=said.settles,
+        replaces=tuple(entry.uid for entry in own),
+        saw=tuple(entry.uid for entry in saw),
+        remark=remark,
+    )
+
+
+def undoing(entry: Entry, author: Author) -> Entry:
+    return replace(
+        entry,
+        uid=f"undo-{entry.uid}",
+        action=f"undo-{entry.action}",
+        reviewer=author.name if entry.author else NOBODY,
+        author=author.key if entry.author else NOBODY,
+        at=now(),
+        decision=UNDO,
+        undoes=entry.uid,
+        note="",
+        tags=(),
+        reason="",
+        replaces=(),
+        saw=(),
+    )
+
+
+def tidy_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    """A semicolon divides tags, as it does in exported files."""
+    parts = ";".join([tags] if isinstance(tags, str) else tags).split(";")
+    return tuple(dict.fromkeys(filter(None, map(_line, parts))))
+
+
+def _line(text: str) -> str:
+    return " ".join(storable(text).split())

@@ -53,9 +53,8 @@ class Record:
         return bool(self.pmid) and not self.has_text
 
     @property
-    def is_bare(self) -> bool:
-        """Is this only an identifier, whose text can be fetched?"""
-        return bool(self.pmid or self.doi) and not self.has_text
+    def is_bare_doi(self) -> bool:
+        return bool(self.doi) and not self.pmid and not self.has_text
 
     @property
     def was_ranked(self) -> bool:

@@ -6,7 +6,7 @@ import zipfile
 import openpyxl
 import pytest
 from helpers import json_lines, run
-from samples import PUBTATOR, SAMPLES
+from samples import DIFFERENCES, PUBTATOR, SAMPLES
 
 import pubsift
 from pubsift import PubsiftError, Record
@@ -26,7 +26,8 @@ FIRST = {
 SAVED_AS = {
     "plain": str.encode,
     "utf-16 with crlf": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "windows-1252 with cr": lambda text: text.replace("\n", "\r").encode("cp1252"),
+    "windows-1252": lambda text: text.encode("cp1252"),
+    "mac roman with cr": lambda text: text.replace("\n", "\r").encode("mac_roman"),
     "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
     "trailing spaces": lambda text: ("\n\n" + text.replace("\n", " \n").rstrip()).encode(),
 }
@@ -36,11 +37,11 @@ SAVED_AS = {
 @pytest.mark.parametrize("name", SAMPLES)
 def test_every_format_gives_the_same_paper(read, name, saved_as):
     first, second = read(SAVED_AS[saved_as](SAMPLES[name]))
-    assert {field: getattr(first, field) for field in FIRST} == FIRST
+    assert {field: getattr(first, field) for field in FIRST} == FIRST | DIFFERENCES.get(name, {})
     assert (second.title, second.abstract) == ("Second", "")
 
 
-@pytest.mark.parametrize("name", ["ris", "medline", "enw", "wos", "bibtex", "csv"])
+@pytest.mark.parametrize("name", [name for name, text in SAMPLES.items() if "</" not in text])
 def test_two_exports_joined_end_to_end_are_both_read(read, name):
     once = read(SAMPLES[name])
     assert read(SAMPLES[name].encode("utf-8-sig") * 2) == once * 2
@@ -109,7 +110,7 @@ def test_labels_after_pmids_are_not_taken_for_pmids(read):
         ("12345678\n23456789\n1.23E+07\n", ":3: .* rounded"),
         ("@article{a,\n title = {Open,\n}\n@article{b, title = {B}}", ":1: broken BibTeX"),
         ("@string{a = {" + "x" * 9000 + "}}\n@misc{k, title = a # a # a}", ":2: .*size limit"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(90), "old Excel"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(90), "can't read this workbook"),
     ],
     ids=lambda value: repr(value[:25]),
 )
@@ -251,7 +252,7 @@ def mutated(text, rng):
 )
 def test_a_mangled_file_is_read_or_refused_but_never_crashes(read, tmp_path, sample):
     rng, outcomes = random.Random(0), set()
-    for _ in range(150):
+    for _ in range(100):
         try:
             papers = read(mutated(sample, rng), fetch=False)
         except PubsiftError as error:

@@ -91,7 +91,7 @@ FULL = """<PubmedArticle><MedlineCitation><PMID Version='2'>1</PMID><Article>
 </Article><MeshHeadingList><MeshHeading><DescriptorName MajorTopicYN="N">Lymphoma, B-Cell
 </DescriptorName></MeshHeading><MeshHeading><DescriptorName>Mice</DescriptorName>
 <QualifierName MajorTopicYN="Y">growth &amp; development</QualifierName></MeshHeading>
-</MeshHeadingList>
+</MeshHeadingList><KeywordList><Keyword><i>E. coli</i></Keyword></KeywordList>
 <OtherAbstract Language="fre"><AbstractText>Le texte.</AbstractText></OtherAbstract>
 <OtherAbstract Language="eng"><AbstractText Label="p>0/1">The text.</AbstractText></OtherAbstract>
 </MedlineCitation></PubmedArticle>"""
@@ -115,4 +115,5 @@ def test_a_scan_gets_headings_and_versions_without_the_whole_record(tmp_path):
     assert (quick.version, deletion) == ("2", Deletion("8", "2"))
     for paper in (quick, quick.record()):
         assert paper.mesh == ["Lymphoma, B-Cell", "Mice/*growth & development"]
+        assert paper.keywords == ["E. coli"]
         assert (paper.publication_types, paper.journal) == (["Review"], "Cells & tissues")

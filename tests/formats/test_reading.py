@@ -1,6 +1,8 @@
+import csv
 import gzip
 import io
 import json
+import tarfile
 import zipfile
 
 import pytest
@@ -60,7 +62,6 @@ SAVED_AS = {
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
     "windows-1252": lambda text: text.encode("cp1252"),
-    "mac roman": lambda text: text.encode("mac_roman"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
@@ -119,6 +120,38 @@ def test_a_guessed_encoding_is_reported_and_can_be_overruled(read, caplog):
     assert read(CSV.encode("cp1252")) == PAPERS
     assert "read as cp1252" in caplog.text
     assert read("title\nНоди\n".encode("koi8_r"), encoding="koi8_r")[0].title == "Ноди"
+
+
+def test_a_byte_that_does_not_fit_is_a_warning_that_names_the_option(read, caplog):
+    rows = ("é" + "x" * 9000 + "\n") * 400
+    assert read(f"title\n{rows}caf".encode() + b"\xe9\n")[-1].title == "caf\ufffd"
+    assert "not utf-8, as in 'caf\ufffd'. If that looks wrong, give --encoding" in caplog.text
+
+
+def test_an_accent_far_into_a_file_still_decides_its_encoding(read):
+    rows = ("word " * 2000 + "\n") * 200
+    assert read(f"title\n{rows}Mäder's café\n".encode("cp1252"))[-1].title == "Mäder's café"
+
+
+def test_rows_with_stray_quotes_are_each_parsed_a_bounded_number_of_times(read, monkeypatch):
+    fed, reader = [], csv.reader
+    monkeypatch.setattr(
+        csv, "reader", lambda lines, **how: reader((fed.append(x) or x for x in lines), **how)
+    )
+    papers = read(
+        "id,title,abstract\n" + "".join(f'{n},A 5" disc,"open\n' for n in range(2000)) + "x,y,z"
+    )
+    assert [paper.abstract for paper in papers[:-1]] == ['"open'] * 2000
+    papers = read("id,title,abstract\n" + 'a",b,"c\n' * 2000 + "x,y,z")
+    assert len(papers) == 2001
+    assert len(fed) < 20_000
+
+
+@pytest.mark.parametrize("joint", ["\n", "", ",\n"])
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_paper_with_a_list_named_data_is_one_paper(read, joint, indent):
+    line = json.dumps({"data": [{"title": "A data set"}], "Title": "A paper"}, indent=indent)
+    assert [paper.title for paper in read(f"{line}\n{line}{joint}{line}")] == ["A paper"] * 3
 
 
 def test_columns_can_be_named(read):
@@ -200,6 +233,49 @@ def test_archives_that_unpack_too_far_are_refused(read, monkeypatch):
         content = gzip.compress(content)
     with pytest.raises(PubsiftError, match="nested past the limit"):
         read(content)
+
+
+def tarred(content):
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
+        member = tarfile.TarInfo("a.csv")
+        member.size = len(content)
+        archive.addfile(member, io.BytesIO(content))
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, tarred, lambda data: zipped({"a.csv": data})])
+def test_an_archive_that_declares_too_much_gives_not_one_record(tmp_path, monkeypatch, pack):
+    monkeypatch.setattr(limits, "UNPACK_BYTES", 8_000_000)
+    (tmp_path / "in").write_bytes(pack(b"title\n" + b"a\n" * 5_000_000))
+    with pytest.raises(PubsiftError, match="unpacks to over"):
+        next(pubsift.read(tmp_path / "in", stream=True))
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"%PDF-1.4\n%\xe2\xe3\n", "a PDF"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "an image"),
+        (b"7z\xbc\xaf\x27\x1c" + bytes(range(256)), "a 7z archive"),
+        (zipped({"word/document.xml": "<w/>"}), "a Word document"),
+        (
+            'Dear all, \xe9t\xe9\nThe "title, abstract, and so on\nare late.\n'.encode("cp1252"),
+            "plain text",
+        ),
+        ('On tea\nBy me\n\nAbstract\n"Tea, hot, is good.\n', "plain text"),
+        ("1 exp Tea/ (12)\n2 tea.ti,ab. (30)\n", "a search strategy"),
+        ("<?xml version='1.0'?><article><front/></article>", "full text"),
+        ("name,weight\nA,2\n", "a table with no column named title"),
+    ],
+    ids=lambda value: repr(value[:25]),
+)
+def test_a_file_without_references_is_named_for_what_it_is(read, caplog, content, kind):
+    with pytest.raises(PubsiftError, match=f"in.dat: this is .*{kind}") as refusal:
+        read(content)
+    message = str(refusal.value).partition("in.dat")[2]
+    assert not caplog.text
+    assert "quote" not in message
+    assert "encoding" not in message
 
 
 @needs_shared

@@ -38,14 +38,18 @@ def test_a_real_export_is_read_whole_and_survives_each_writer(row, tmp_path):
         assert [len(p.extra) for p in again] == [len(p.extra) for p in papers[:10]], extension
 
 
-@pytest.mark.parametrize("row", expected("reported"), ids=lambda row: row.get("file"))
-def test_a_file_that_broke_another_tool_comes_out_right(row):
-    path = SHARED / "reported" / row["file"]
+@pytest.mark.parametrize(
+    ("folder", "row"),
+    [(folder, row) for folder in ("reported", "faults/reading") for row in expected(folder)],
+    ids=lambda value: value if isinstance(value, str) else value.get("file"),
+)
+def test_a_file_of_a_kind_that_breaks_readers_comes_out_right(folder, row):
+    path = SHARED / folder / row["file"]
     if row["error_must_name"]:
         with pytest.raises(pubsift.PubsiftError, match=f"(?i){row['error_must_name']}"):
             pubsift.read(path)
         return
-    papers = pubsift.read(path)
+    papers = pubsift.read(path, fetch=False)
     labels = [paper.label for paper in papers]
     found = [len(papers), sum(bool(p.abstract) for p in papers), labels.count(1), labels.count(0)]
     assert found == [
@@ -92,3 +96,9 @@ def test_the_labels_of_screening_tools_are_understood(name, labels):
 def test_of_abstracts_in_several_languages_the_english_one_is_used():
     assert first("ris/lilacs.ris").abstract.startswith("ABSTRACT Introduction: Hispanic migrants")
     assert "Copyright of" not in first("ris/ebsco_cinahl.ris").abstract
+
+
+def test_a_real_asreview_project_gives_its_decisions_and_not_its_data_sets_labels():
+    papers = pubsift.read(SHARED / "faults" / "reading" / "real_version_2.asreview")
+    labels = [paper.label for paper in papers]
+    assert (len(papers), labels.count(1), labels.count(0)) == (100, 9, 14)

@@ -1,3 +1,7 @@
+import json
+import math
+import re
+
 import bibtexparser
 import pytest
 import rispy
@@ -171,3 +175,58 @@ def test_a_failure_midway_leaves_the_old_file(tmp_path, extension):
     with pytest.raises(KeyboardInterrupt):
         pubsift.write(failing(), path)
     assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "old")]
+
+
+def test_numbers_too_large_for_excel_or_json_keep_their_digits(tmp_path):
+    numbers = ["123456789012345678", "1" + "0" * 400, "1e999"]
+    (tmp_path / "in.jsonl").write_text("".join(f'{{"title": "A", "x": {n}}}\n' for n in numbers))
+    papers = pubsift.read(tmp_path / "in.jsonl")
+    pubsift.write(papers, tmp_path / "out.xlsx")
+    assert [paper.extra["x"] for paper in pubsift.read(tmp_path / "out.xlsx")] == numbers
+    pubsift.write([*papers, Record(title="A", extra={"x": [math.inf]})], tmp_path / "out.jsonl")
+    for line in (tmp_path / "out.jsonl").read_text().splitlines():
+        json.loads(line, parse_constant=pytest.fail)
+
+
+def test_bibtex_is_spelled_as_zotero_reads_it(tmp_path):
+    paper = Record(
+        title="~5x10^9 {cells}",
+        authors=["Li, Q.", "Ito T", "GBD 2019 Stroke Collaborators"],
+        mesh=["Lymphoma, B-Cell", "Humans"],
+    )
+    pubsift.write([paper], tmp_path / "out.bib")
+    (entry,) = bibtexparser.parse_file(str(tmp_path / "out.bib")).entries
+    assert entry["title"] == r"\~{}5x10\^{}9 \{cells\}"
+    assert entry["author"] == "Li, Q. and Ito T and {GBD 2019 Stroke Collaborators}"
+    assert len(re.split("[,;]", entry["keywords"])) == 2  # Zotero heeds no braces here
+    assert pubsift.read(tmp_path / "out.bib") == [paper]
+
+
+def test_fields_without_a_tag_are_a_note_that_people_can_read(tmp_path):
+    extra = {"Shelf": "B2", "copies": 3, "grants": ["A1", "B2"]}
+    pubsift.write([Record(title="A", extra=extra)], tmp_path / "out.ris")
+    (entry,) = rispy.loads((tmp_path / "out.ris").read_text())
+    assert entry["notes"] == [
+        "pubsift fields: Shelf = B2 | copies = 3 | grants += A1 | grants += B2 |"
+    ]
+
+
+def test_the_json_note_of_earlier_versions_is_still_read(read):
+    (paper,) = read('TY  - JOUR\nTI  - A\nN1  - pubsift fields: {"Shelf": "B|2", "n": 3}\nER  -\n')
+    assert paper.extra == {"Shelf": "B|2", "n": 3}
+
+
+values = texts.filter(bool)
+
+
+@on_disk
+@given(
+    name=names.map(lambda name: f"My {name}"),
+    value=values
+    | st.sampled_from(["12", "true", 12, 0.5, {"a|b": 1}])
+    | st.lists(values, min_size=1),
+)
+def test_any_unknown_field_comes_back_from_a_note(tmp_path, name, value):
+    paper = Record(title="A", extra={name: value})
+    pubsift.write([paper], tmp_path / "out.ris")
+    assert pubsift.read(tmp_path / "out.ris") == [paper]

@@ -60,19 +60,26 @@ class Input:
         fetch: bool = True,
         files: list[str] | None = None,
     ) -> Iterator[Record]:
-        """Stream the records, with the text of bare PMIDs. `files` gets each one's file."""
+        """Stream the records, with the text of bare identifiers. `files` gets each one's file."""
+        files_with_text, is_list = set(), False
 
         def noted(name: str, record: Record) -> Record:
+            nonlocal is_list
             if files is not None:
                 files.append(name)
+            if record.has_text:
+                files_with_text.add(name)
+            is_list = name not in files_with_text
             return record
 
         records = itertools.starmap(noted, self._records(labels))
         for record in records:
-            if fetch and record.is_bare_pmid:
+            # A stray row with only a DOI, in a full export, is no reason to go online.
+            if fetch and (record.is_bare_pmid or (record.is_bare_doi and is_list)):
                 from pubsift.api.fetching import with_text  # its imports take time
 
-                yield from with_text(itertools.chain([record], records), self.name, progress)
+                rest = itertools.chain([record], records)
+                yield from with_text(rest, self.name, progress, amid_text=not is_list)
             else:
                 yield record
 
@@ -150,7 +157,7 @@ def read(
 ) -> Iterable[Record]:
     """Read papers from files in any supported format, as a list or, with `stream`, one by one.
 
-    The text of bare PMIDs is fetched, unless `fetch` is false. The options `title_column`,
+    The text of bare PMIDs and DOIs is fetched, unless `fetch` is false. The options `title_column`,
     `abstract_column`, `label_column` and `encoding` settle what detection can't.
     """
     items = [item for part in papers for item in Input.of(part).items]

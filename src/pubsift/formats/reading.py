@@ -8,12 +8,14 @@ from typing import TypeVar
 from pubsift.errors import InputError
 from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.formats.cleaning.fields import RecordMaker
-from pubsift.formats.detection import NotPapers as NotPapers
+from pubsift.formats.databases import asreview, endnote_library, sqlite
 from pubsift.formats.detection import reader_for
-from pubsift.formats.streams.containers import Source, open_sources
+from pubsift.formats.refusals import NotPapers as NotPapers
+from pubsift.formats.refusals import not_papers
+from pubsift.formats.streams.containers import Package, Source, open_sources
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.structured import pubmed_xml
-from pubsift.formats.tables import xlsx
+from pubsift.formats.tables import workbooks
 from pubsift.record import Record
 from pubsift.wording import some
 
@@ -37,6 +39,9 @@ def read_path(path: Path, options: ReadOptions) -> Iterator[tuple[str, Record]]:
     if not found:
         if len(passed_over) == 1:
             raise passed_over[0][1]
+        if passed_over:
+            names = some([name for name, _ in passed_over])
+            raise InputError(f"{path}: it holds no papers, only other files: {names}.")
         raise InputError(f"{path}: it holds no papers. Check the export, and make it again.")
     if passed_over:
         log.warning("Passed over, as not papers: %s.", some([name for name, _ in passed_over]))
@@ -51,8 +56,13 @@ def read_with(
 ) -> Iterator[Record | T]:
     """A scan has its own way with PubMed's XML, which gives deletions too."""
     maker = RecordMaker(source.name, options)
-    if source.workbook:
-        yield from xlsx.read(source.workbook, maker)
+    start = source.stream.peek(16)[:16] if not source.package else b""
+    if source.package:
+        yield from _read_package(source.package, maker)
+    elif start.startswith(workbooks.XLS_SIGNATURE):
+        yield from workbooks.read_xls(source.stream, maker)
+    elif start == sqlite.SIGNATURE:
+        yield from endnote_library.read(source.stream, maker)
     else:
         text = Text(source, options.encoding)
         reader = reader_for(text, options)
@@ -60,3 +70,14 @@ def read_with(
             text.record_ended()
             yield record
     maker.finish()
+    maker.warn_if_untitled()
+
+
+def _read_package(package: Package, maker: RecordMaker) -> Iterator[Record]:
+    if package.kind == "workbook":
+        return workbooks.read_xlsx(package.file, maker)
+    if package.kind == "ASReview project":
+        return asreview.read(package, maker, read_source)
+    if package.kind == "EndNote library":
+        return endnote_library.read_package(package, maker)
+    raise not_papers(maker.name, f"a {package.kind}")

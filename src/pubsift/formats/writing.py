@@ -13,7 +13,7 @@ from pubsift.formats.output import replacing
 from pubsift.formats.plain import identifiers
 from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.formats.structured import bibtex, bioc, jsonl
-from pubsift.formats.tables import delimited, xlsx
+from pubsift.formats.tables import delimited, workbooks
 from pubsift.formats.tagged import ris
 from pubsift.record import Record
 
@@ -34,7 +34,7 @@ def _text(write: Callable[[Iterable[Record], IO[str]], None]) -> Writer:
 WRITERS: dict[str, Writer] = {
     "csv": _text(delimited.write_csv),
     "tsv": _text(delimited.write_tsv),
-    "xlsx": xlsx.write,
+    "xlsx": workbooks.write_xlsx,
     "ris": _text(ris.write),
     "bib": _text(bibtex.write),
     "jsonl": _text(jsonl.write),

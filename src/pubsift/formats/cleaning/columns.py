@@ -1,7 +1,8 @@
 """The names that databases and screening tools give to fields, and what the user says of them."""
 
+import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -11,23 +12,28 @@ LabelUse = Literal["needed", "checked", "unused"]
 
 # For each field, the names that it goes by, without case or punctuation. The first found is used.
 _NAMES = {
-    "id": "id recordid key referenceid refid covidence articleid paperid documentid docid uid",
-    "pmid": "pmid pubmedid pubmed medlinepmid pmids pubmedidentifier",
-    "doi": "doi doilink digitalobjectidentifier",
-    "title": "title articletitle primarytitle titleprimary documenttitle papertitle ti t1",
-    "abstract": "abstract abstractnote abstracttext notesabstract abstracts ab n2 summary text",
+    "id": "id recordid key referenceid refid covidence articleid paperid documentid docid uid "
+    "nctnumber nctid trialid idinfonctid",
+    "pmid": "pmid pubmedid pubmed medlinepmid pmids pubmedidentifier idspmid",
+    "doi": "doi doilink digitalobjectidentifier itemdoi",
+    "title": "title articletitle primarytitle titleprimary documenttitle papertitle ti t1 "
+    "itemtitle studytitle publictitle brieftitle scientifictitle officialtitle",
+    "abstract": "abstract abstractnote abstracttext notesabstract abstracts ab n2 briefsummary "
+    "summary text",
     "label": "label asreviewlabel labelincluded included finalincluded includedfinal includedlabel "
     "includedflag include relevant isrelevant relevance decision judgement judgment labels class "
     "labelabstractscreening",
-    "authors": "authors author authornames authorsprimary authorfullnames authorstring au a1",
+    "authors": "authors author authornames authorsprimary authorfullnames authorstring au a1 "
+    "authorshipsauthordisplayname authorshipsrawauthorname",
     "journal": "journal sourcetitle journalbook periodicalfull publicationtitle journalname "
-    "journaltitle secondarytitle containertitle publicationname jo jf t2",
+    "journaltitle secondarytitle containertitle publicationname jo jf t2 "
+    "primarylocationsourcedisplayname",
     "year": "year publicationyear publishedyear pubyear yearpublished py y1",
-    "volume": "volume vol vl",
-    "issue": "issue number",
-    "pages": "pages pagerange page",
-    "first_page": "firstpage pagestart startpage beginningpage",
-    "last_page": "lastpage pageend endpage otherpages endingpage",
+    "volume": "volume vol vl journalvolume bibliovolume",
+    "issue": "issue number journalissue biblioissue",
+    "pages": "pages pagerange page pagination",
+    "first_page": "firstpage pagestart startpage beginningpage bibliofirstpage",
+    "last_page": "lastpage pageend endpage otherpages endingpage bibliolastpage",
     "pmcid": "pmcid pmc",
     "keywords": "keywords authorkeywords keyword manualtags kw",
     "mesh": "mesh meshterms meshheadings",
@@ -38,6 +44,50 @@ _NAMES = {
 }
 ALIASES = {field: names.split() for field, names in _NAMES.items()}
 FIELD_OF = {name: field for field, names in ALIASES.items() for name in names}
+
+
+@dataclass(frozen=True)
+class Export:
+    """A table that uses names which mean something else in others. `signs` give it away."""
+
+    signs: str
+    names: Mapping[str, str] = dataclasses.field(
+        default_factory=dict
+    )  # these come before the usual ones
+    between_authors: str = ""  # a pattern
+    citation: str = ""  # the column that holds journal, year and pages in one line
+    sections: str = ""  # the columns that stand in for an abstract
+
+
+_EXPORTS = (
+    # OpenAlex
+    Export("displayname publicationyear", {"title": "title displayname"}, r"\|"),
+    Export("displayname doi", {"title": "title displayname"}, r"\|"),
+    Export("displayname abstract", {"title": "title displayname"}, r"\|"),
+    Export("authorshipsauthordisplayname", {"title": "title displayname"}, r"\|"),
+    # Publish or Perish
+    Export("cites source", {"journal": "source"}, ", "),
+    # Springer, which puts nothing between two names
+    Export("itemtitle", {}, r"(?<=[a-zß-öø-ž.])(?<!Mc|De|Di|La|Le)(?<!Mac|Van)(?=[A-ZÀ-ÖØ-Þ])"),
+    # Embase
+    Export("authornames source", citation="source"),
+    # Web of Science's workbook
+    Export("utuniquewosid", {"publication_types": "documenttype"}),
+    # WHO ICTRP and ClinicalTrials.gov
+    Export(
+        "trialid publictitle",
+        {"year": "dateregistration3 dateregistration"},
+        sections="scientifictitle condition intervention inclusioncriteria primaryoutcome",
+    ),
+    Export("nctnumber", {"year": "firstposted"}),
+    Export("nctid", {"year": "studyfirstsubmitdate"}),
+)
+_NO_EXPORT = Export("")
+
+
+def export_with(names: Sequence[str]) -> Export:
+    present = set(map(plain, names))
+    return next((e for e in _EXPORTS if present.issuperset(e.signs.split())), _NO_EXPORT)
 
 
 @dataclass(frozen=True)
@@ -74,8 +124,10 @@ class ReadOptions:
         for field, wanted in self.columns.items():
             if name := (wanted if wanted in names else by_plain.get(plain(wanted))):
                 found[field] = name
+        own_names = export_with(names).names
         for field, aliases in ALIASES.items():
             if field not in self.columns:
+                aliases = [*own_names.get(field, "").split(), *aliases]
                 options = [field] if field in names else [by_plain.get(a) for a in aliases]
                 if name := next((n for n in options if n and n not in found.values()), None):
                     found[field] = name

@@ -9,7 +9,16 @@ from typing import Any, TypeVar
 
 from pubsift.errors import InputError
 from pubsift.formats.cleaning import screening_tools
-from pubsift.formats.cleaning.columns import ALIASES, FIELD_OF, NO_COLUMN, ReadOptions, plain
+from pubsift.formats.cleaning.citations import fill_from_citation
+from pubsift.formats.cleaning.columns import (
+    ALIASES,
+    FIELD_OF,
+    NO_COLUMN,
+    Export,
+    ReadOptions,
+    export_with,
+    plain,
+)
 from pubsift.formats.cleaning.values import (
     clean,
     doi_in_links,
@@ -21,6 +30,7 @@ from pubsift.formats.cleaning.values import (
     prose,
     split_authors,
     split_list,
+    strip_markup,
     whole,
 )
 from pubsift.record import VERDICT_FIELDS, RankedRecord, Record
@@ -32,6 +42,7 @@ T = TypeVar("T")
 
 _MAIN_FIELDS = ("id", "pmid", "doi", "title", "abstract", "label")
 _OTHER_FIELDS = [f.name for f in fields(Record) if f.name not in (*_MAIN_FIELDS, "extra")]
+_FORMAT_PREFIX = re.compile(r"^(?:ris|medline|endnote|wos|ovid|cochrane|refworks|embase|scopus)_")
 _SIZED = (str, list, dict)
 _RETRACTED = re.compile(r"(?:retracted(?: article| publication)?\s*(?::|$))", re.IGNORECASE)
 
@@ -42,11 +53,11 @@ class RecordMaker:
     def __init__(self, name: str, options: ReadOptions) -> None:
         self.name = name
         self.options, self._columns = options, options.columns
-        self._matches: dict[tuple[str, ...], dict[str, str]] = {}
+        self._matches: dict[tuple[str, ...], tuple[dict[str, str], Export]] = {}
         self._names_seen: dict[str, None] = {}
         self._warnings: Counter[str] = Counter()
         self._first_warnings: dict[str, str] = {}
-        self._has_labels = False
+        self._has_labels = self._has_titles = self._has_prose = False
         self._label_fault: InputError | None = None
         self._label_of_file = screening_tools.label_in_file_name(name)
 
@@ -54,6 +65,24 @@ class RecordMaker:
         """Note a warning. `finish` reports the first of each kind, and how many there were."""
         self._warnings[kind] += 1
         self._first_warnings.setdefault(kind, f"{self.name}:{line}: {message}")
+
+    def warn_of_open_end(self, line: int) -> None:
+        self.warn("end", line, "the last record has no ER line, so the file may be cut short.")
+
+    def warn_if_untitled(self) -> None:
+        """A list of identifiers has no titles either, but nor has it any other text."""
+        if self._has_prose and not self._has_titles:
+            log.warning(
+                "%s: no record has a title. If a column or a tag holds the titles, name it with "
+                "--title-column.",
+                self.name,
+            )
+
+    def several_in_one(self, line: int | str) -> InputError:
+        return InputError(
+            f"{self.name}:{line}: this record holds several, each with its own title, and nothing "
+            "marks where one ends. Export the file again, as RIS."
+        )
 
     def check_columns(self, names: list[str]) -> None:
         """Refuse a column that the user named and the file lacks, unless it goes unused."""
@@ -75,20 +104,21 @@ class RecordMaker:
 
     def from_named(self, values: Mapping[str, Any], line: int | str) -> Record:
         """Make a record from a table's row or a JSON object."""
-        names = self._match(tuple(values))
+        names, export = self._match(tuple(values))
         known = {field: values[name] for field, name in names.items()}
         used = set(names.values())
         extra = {name: value for name, value in values.items() if name not in used}
         if screening_tools.is_asreviews_unseen(names.get("label", ""), known.get("label")):
             known["label"] = None
+        if export.signs:
+            _complete(known, extra, export)
         return self.make(known, extra, line)
 
     def make(self, known: dict[str, Any], extra: dict[str, Any], line: int | str) -> Record:
         """Make a record from raw values under our own field names, and those with no name here."""
         extra = {name: value for name, value in extra.items() if _is_filled(value)}
         for field, wanted in self._columns.items():  # a tag or a field, not a column
-            spellings = plain(wanted), plain(f"ris_{wanted}")
-            if name := next((name for name in extra if plain(name) in spellings), None):
+            if name := next((name for name in extra if _is_spelling(name, wanted)), None):
                 known[field] = extra.pop(name)
 
         def text(field: str) -> str:
@@ -141,15 +171,20 @@ class RecordMaker:
             sources=split_list(known.get("sources")),
             extra=extra,
         )
-        if not record.has_text and not record.pmid:
-            self.warn("empty", line, "this record has no title, no abstract and no PMID.")
+        if not (record.has_text or record.pmid or record.doi):
+            self.warn("empty", line, "this record has no title, abstract, PMID or DOI.")
+        self._has_titles |= bool(title)
+        if not self._has_titles and not self._has_prose:
+            texts = (value for value in extra.values() if isinstance(value, str))
+            self._has_prose = record.has_text or any(text.count(" ") > 3 for text in texts)
         return record
 
-    def _match(self, names: tuple[str, ...]) -> dict[str, str]:
+    def _match(self, names: tuple[str, ...]) -> tuple[dict[str, str], Export]:
         if names not in self._matches:
             if len(self._matches) > 1000:
                 self._matches.clear()
-            found = self._matches[names] = self.options.match(names)
+            found = self.options.match(names)
+            self._matches[names] = found, export_with(names)
             if len(self._names_seen) < 10_000:
                 self._names_seen |= dict.fromkeys(names)
             rivals = [n for n in names if plain(n) in ALIASES["label"] and n != found.get("label")]
@@ -197,6 +232,30 @@ class RecordMaker:
             self.warn("file", line, f"taken as {kind}, from the name that Covidence gave the file.")
             return self._label_of_file
         return votes.pop() if len(votes) == 1 else None
+
+
+def _complete(known: dict[str, Any], extra: dict[str, Any], export: Export) -> None:
+    """Fill the fields that this kind of table holds in a way of its own."""
+    names = {plain(name): name for name in extra}
+    authors = known.get("authors")
+    if export.between_authors and isinstance(authors, str) and ";" not in authors:
+        known["authors"] = re.split(export.between_authors, authors)
+    if export.citation in names:
+        fill_from_citation(known, clean(extra[names[export.citation]]))
+    if export.sections and "abstract" not in known:
+        headings = [names[name] for name in export.sections.split() if name in names]
+        sections = {name: clean(strip_markup(clean(extra[name]))) for name in headings}
+        title = known["title"] = clean(known.get("title")) or next(iter(sections.values()), "")
+        known["abstract"] = [
+            f"{name.replace('_', ' ')}: {text}"
+            for name, text in sections.items()
+            if text and text != title
+        ]
+
+
+def _is_spelling(name: str, wanted: str) -> bool:
+    """An unknown tag's name starts with its format's, which users need not give."""
+    return plain(wanted) in (plain(name), plain(_FORMAT_PREFIX.sub("", name)))
 
 
 def _is_filled(value: Any) -> bool:

@@ -5,6 +5,7 @@ Zotero and EndNote show both and keep both, so a record comes back from them who
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -18,6 +19,8 @@ _FLAGS = {
     "pubsift: retracted": ("retracted", True),
 }
 _FIELDS = "pubsift fields: "
+_BARE = re.compile(r'(?!")[^\s|]+(?: [^\s|]+)*(?<! \+)')  # what needs no quotes there
+_COMMA = "\N{SINGLE LOW-9 QUOTATION MARK}"
 _OLD_VERDICT = re.compile(r"pubsift: (?:keep|skip|unsure|rank \d+, score .*)")
 
 
@@ -49,16 +52,66 @@ def notes_of(record: Record, leftover: dict[str, Any]) -> list[str]:
     if record.sources:
         leftover = leftover | {"sources": record.sources}
     if leftover:
-        text = json.dumps(leftover, ensure_ascii=False, default=str)
-        # Readers fold white space, and some end a line at Unicode's separators.
-        notes.append(_FIELDS + re.sub(r"[^\S ]|(?<= ) ", lambda m: f"\\u{ord(m[0]):04x}", text))
+        notes.append(_FIELDS + " ".join(f"{item} |" for item in _items(leftover)))
     return notes
+
+
+def without_commas(keyword: str) -> str:
+    """Zotero splits BibTeX's keywords at every comma, in braces too. This mark looks like one."""
+    return keyword.replace(",", _COMMA)
+
+
+def _items(fields: dict[str, Any]) -> Iterator[str]:
+    """Write `name = value`, and `name += item` for each item of a list."""
+    for name, value in fields.items():
+        label = name if _BARE.fullmatch(name) and "=" not in name else _quoted(name)
+        if isinstance(value, list) and value:
+            yield from (f"{label} += {_written(item)}" for item in value)
+        else:
+            yield f"{label} = {_written(value)}"
+
+
+def _written(value: Any) -> str:
+    is_bare = isinstance(value, str) and _BARE.fullmatch(value) and _parsed(value) == value
+    return value if is_bare else _quoted(value)
+
+
+def _quoted(value: Any) -> str:
+    """Readers fold white space, and some end a line at Unicode's separators."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return re.sub(r"[|=]|[^\S ]|(?<= ) ", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _parsed(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text, parse_constant=str)
+    return text
+
+
+def _fields_in(packed: str) -> tuple[dict[str, Any], str]:
+    """Read what `_items` wrote, or the JSON of earlier versions, and give the text after it."""
+    if packed.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            fields, end = json.JSONDecoder().raw_decode(packed)
+            return fields, packed[end:]
+    fields = {}
+    *items, rest = packed.split("|")
+    for item in items:
+        label, _, value = map(str.strip, item.partition("="))
+        name = label.removesuffix(" +")
+        key = str(_parsed(name)) if name.startswith('"') else name
+        if name == label:
+            fields[key] = _parsed(value)
+        elif isinstance(listed := fields.setdefault(key, []), list):
+            listed.append(_parsed(value))
+    return fields, rest
 
 
 def unpack(known: dict[str, Any], extra: dict[str, Any]) -> None:
     """Move what `keywords_of` and `notes_of` wrote back to its fields."""
     keywords = []
     for keyword in split_list(known.get("keywords")):
+        keyword = keyword.replace(_COMMA, ",")
         if keyword.startswith(_MESH):
             known.setdefault("mesh", []).append(keyword.removeprefix(_MESH))
         elif keyword.startswith(_TYPE):
@@ -74,10 +127,9 @@ def unpack(known: dict[str, Any], extra: dict[str, Any]) -> None:
     for note in [given] if isinstance(given, str) else given:
         before, mark, packed = note.partition(_FIELDS)
         if mark:
-            with suppress(ValueError, TypeError, RecursionError):
-                fields, end = json.JSONDecoder().raw_decode(packed)
-                extra |= dict(fields)
-                note = before + packed[end:]
+            fields, rest = _fields_in(packed)
+            extra |= fields
+            note = before + rest
         if note := _OLD_VERDICT.sub("", note).strip():
             notes.append(note)
     if "sources" in extra:

@@ -19,7 +19,8 @@ _BLANKS = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"
 _NOT_JUDGED = frozenset({"unlabelled", "unlabeled", "unjudged", "notseen", "unscreened"})
 
 NO_ABSTRACT = re.compile(
-    r"\[?(?:no abstract available|abstract available from the publisher)\.?\]?", re.IGNORECASE
+    r"\[?(?:no abstract available|(?:publisher: )?abstract available from the publisher)\.?\]?",
+    re.IGNORECASE,
 )
 # The start of a superscript whose digits would run on from those before it.
 _RUNNING_ON = r"(?=(?:<[ib]>)?(?:[-−–+](?:</sup><sup>)?)?\d)"
@@ -32,7 +33,7 @@ _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 _PMID = re.compile(
-    r"(?:pmid|pubmed|medline|(?:https?://)?[\w.]*ncbi\.nlm\.nih\.gov(?:/pubmed)?/)?[\s:]*"
+    r"(?:pmid|pubmed|medline|(?:https?://)?[\w.]{0,30}ncbi\.nlm\.nih\.gov(?:/pubmed)?/)?[\s:]*"
     r"(\d{1,9}|\d{1,3}(?:[, ']\d{3}){1,2}|\d{1,3}(?:\.\d{3}){2}|\d{1,3}\.(?!000)\d{3})"
     r"(?:[.,]0+)?/?",
     re.IGNORECASE,
@@ -48,6 +49,13 @@ _ENGLISH = re.compile(r"\b(?:en|eng|engl\w+|ingl\w+|anglais|und|unknown)\b", re.
 _INITIALS = re.compile(r"\b(?:[A-Z]\.?-?){1,4}$")
 _SURNAME_AND_INITIALS = re.compile(
     r"\w[\w'’ -]{0,60}[a-zß-ž] (?:[A-ZÀ-Ž]\.?[ -]?){1,4}(?:Jr|Sr|\d\w\w)?\.?"
+)
+_GROUP = re.compile(
+    r"\b(?:and|for|of|the|(?:work)?groups?|team|study|trial\w*|investigators|collaborat\w+"
+    r"|consortium|committee|network|society|association|organi[sz]ation|institutes?|council|panel"
+    r"|task force|project|program(?:me)?|initiative|alliance|agency|cent(?:er|re)s?|foundation"
+    r"|federation|college|academy|university|ministry|department|registry|commission)\b",
+    re.IGNORECASE,
 )
 _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*/?>"""
 _HEADING = re.compile(r"<(?:h\d|(?:jats:)?title)>([^<]{0,100})</(?:h\d|(?:jats:)?title)>")
@@ -159,12 +167,14 @@ def whole(value: Any) -> str:
 
 
 def split_list(value: Any) -> list[str]:
-    """Give the items of a list, or of text that has semicolons between them."""
+    """Give the items of a list, or of text that has semicolons or else line breaks between them."""
     if isinstance(value, str) and value.startswith(("['", '["')) and len(value) < 100_000:
         with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
             value = ast.literal_eval(value)  # how pandas and ASReview write a list in a cell
-    if value is None or value == []:
+    if value is None or value == [] or value == "":
         return []
+    if isinstance(value, str) and ";" not in value:
+        value = value.replace("\n", ";")
     if isinstance(value, (list, tuple)):
         value = ";".join([item if type(item) is str else clean(item) for item in value])
     return list(filter(None, map(str.strip, clean(value).split(";"))))
@@ -180,6 +190,12 @@ def split_authors(value: Any) -> list[str]:
     return names
 
 
+def is_group(author: str) -> bool:
+    """Is this an organisation's name, which has no family name and given name?"""
+    is_long = "," not in author and len(re.findall(r"\w{3,}", author)) > 4
+    return is_long or bool(_GROUP.search(author))
+
+
 def strip_markup(text: str) -> str:
     """Remove the tags that abstracts are known to hold. A bare "<" in a comparison stays."""
     text = _HEADING.sub(lambda found: f" {found[1].rstrip(': ')}: ", html.unescape(text))
@@ -189,3 +205,8 @@ def strip_markup(text: str) -> str:
 def mark_exponents(markup: str) -> str:
     """Keep 10<sup>9</sup> from becoming 109 once its tags are gone. Ca<sup>2+</sup> needs none."""
     return _EXPONENT_START.sub(r"\g<0>^", markup) if "sup>" in markup else markup
+
+
+def exponent_sign(before: str, superscript: str) -> str:
+    """Give what must stand between some text and the superscript that follows it."""
+    return "^" if before[-1:].isdigit() and re.match(r"[-−–+]?\d", superscript) else ""

@@ -1,4 +1,4 @@
-"""Plain lists of PMIDs, with or without a label after each."""
+"""Plain lists of PMIDs or DOIs, with or without a label after each."""
 
 import logging
 import re
@@ -8,7 +8,7 @@ from typing import IO
 
 from pubsift.errors import OutputError
 from pubsift.formats.cleaning.fields import RecordMaker
-from pubsift.formats.cleaning.values import parse_label, parse_pmid
+from pubsift.formats.cleaning.values import find_doi, parse_label, parse_pmid
 from pubsift.formats.streams.decoding import Text
 from pubsift.record import Record
 from pubsift.wording import count
@@ -17,6 +17,10 @@ log = logging.getLogger(__name__)
 
 _PREFIX = re.compile(r"\bpmid\s*:?\s*(?=\d)|\[(?:pmid|uid)\]|\bOR\b", re.IGNORECASE)
 _SEPARATOR = re.compile(r"""[\s,;|"'\[\]]+""")
+_DOI = r"(?:doi:? ?|(?:https?://)?(?:dx\.|www\.)?doi\.org/)?10\.\d{3,9}[\d.]*(?:/|%2F)"
+_DOI_START = re.compile(_DOI, re.IGNORECASE)
+_DOI_LABEL = re.compile(r"\bdoi:? (?=10\.|http)|\bOR\b(?= )", re.IGNORECASE)
+_AFTER_DOI = re.compile(rf"""\s+|[,;|](?=["']?(?:{_DOI}|(?:[01]|[a-z]{{2,12}})["']?$))""", re.I)
 _HEADING_LINES = 3
 
 
@@ -37,16 +41,36 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
         except ValueError as cause:
             passed += 1
             if started or passed > _HEADING_LINES or not re.search(r"[^\W\d]{2}", line):
-                problem = f"{line.strip()[:40]!r} is not a PMID: {cause}. Correct or remove it."
+                problem = (
+                    f"{line.strip()[:40]!r} is not a PMID or a DOI: {cause}. Correct or remove it."
+                )
                 raise text.fault(number, problem) from None
             maker.warn("heading", number, f"took {line.strip()[:40]!r} for a heading.")
             continue
-        for pmid, label in entries:
+        for identifier, label in entries:
             started = True
-            yield maker.make({"pmid": pmid, "label": label}, {}, number)
+            kind = "pmid" if identifier.isdecimal() else "doi"
+            yield maker.make({kind: identifier, "label": label}, {}, number)
 
 
 def _entries(line: str) -> list[tuple[str, int | None]]:
+    return _dois(line) if _DOI_START.match(line.lstrip(" \t\"'[")) else _pmids(line)
+
+
+def _dois(line: str) -> list[tuple[str, int | None]]:
+    """A DOI may hold commas and semicolons, so those part it only from a label or another DOI."""
+    line = line.partition(" #")[0].strip()
+    line = _DOI_LABEL.sub("", line.strip("[]") if line.startswith("[") else line)
+    cells = [cell for part in _AFTER_DOI.split(line) if (cell := part.strip("\"',;"))]
+    if len(cells) == 2 and (doi := find_doi(cells[0])):
+        with suppress(ValueError):
+            return [(doi, parse_label(cells[1]))]
+    if not all(dois := list(map(find_doi, cells))):
+        raise ValueError("other text stands beside the DOI")
+    return [(doi, None) for doi in dois if doi]
+
+
+def _pmids(line: str) -> list[tuple[str, int | None]]:
     line = line.partition("#")[0] if "#REF" not in line and "#N/A" not in line else line
     cells = [cell for cell in _SEPARATOR.split(_PREFIX.sub("", line)) if cell]
     if len(cells) == 2:

@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import re
 import shutil
 import sys
 import tarfile
@@ -20,6 +21,7 @@ from pubsift.errors import InputError
 from pubsift.formats.streams import limits
 
 STANDARD_STREAM = Path("-")
+_GZIP = b"\x1f\x8b"
 _DAMAGE: tuple[type[Exception], ...] = (
     OSError,
     EOFError,
@@ -32,6 +34,27 @@ _DAMAGE: tuple[type[Exception], ...] = (
 )
 
 
+# Zip files that are one document, by a member that only they have.
+_PACKAGES = {
+    "workbook": r"xl/workbook\.xml",
+    "ASReview project": r"(?:reviews/[^/]+/)?results\.(?:db|sql)|data_store\.db",
+    "EndNote library": r"sdb/sdb\.eni|rdb/refs\.MYD",
+    "Word document": r"word/document\.xml",
+    "PowerPoint presentation": r"ppt/presentation\.xml",
+    "binary workbook (.xlsb)": r"xl/workbook\.bin",
+    "LibreOffice document": r"META-INF/manifest\.xml",
+}
+
+
+@dataclass(frozen=True)
+class Package:
+    """A zip file that is read as a whole."""
+
+    kind: str
+    file: IO[bytes]
+    archive: zipfile.ZipFile
+
+
 @dataclass(frozen=True)
 class Source:
     """One plain file. `bundled` says that it lay in a folder or an archive, unnamed by the user."""
@@ -39,22 +62,29 @@ class Source:
     name: str
     stream: "io.BufferedReader[Any]"
     bundled: bool = False
-    workbook: IO[bytes] | None = None  # an Excel file, which is a zip file to be read as a whole
+    package: Package | None = None
 
 
 class _Meter:
-    """Counts the bytes that one file unpacks to, against those read from it."""
+    """Counts the bytes that one file unpacks to, against its size or, of a pipe, what was read."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, size: int) -> None:
+        self.name, self.size = name, size
         self.packed = self.unpacked = 0
 
     def add_packed(self, size: int) -> None:
         self.packed += size
 
     def add_unpacked(self, size: int) -> None:
+        self.expect(size)
         self.unpacked += size
-        if self.unpacked > max(limits.UNPACK_BYTES, limits.UNPACK_RATIO * self.packed):
+
+    def allows(self, size: int) -> bool:
+        most = max(limits.UNPACK_BYTES, limits.UNPACK_RATIO * max(self.size, self.packed))
+        return self.unpacked + size <= most
+
+    def expect(self, size: int) -> None:
+        if not self.allows(size):
             raise InputError(
                 f"{self.name}: it unpacks to over {limits.UNPACK_RATIO} times its size, which is "
                 "past the limit. If you trust it, unpack it yourself and give the files in it."
@@ -71,7 +101,7 @@ class _Guarded(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        with _faults_of(self.label):
+        with damage_named(self.label):
             data = self.inner.read(len(buffer))
         self.tally(len(data))
         buffer[: len(data)] = data
@@ -95,8 +125,25 @@ def unreadable(place: str | Path, error: OSError) -> InputError:
 
 
 def stream_sources(stream: IO[bytes], name: str, bundled: bool = False) -> Iterator[Source]:
-    meter = _Meter(name)
+    meter = _Meter(name, _checked_size(stream, name) if stream.seekable() else 0)
     return _unpack(_source(stream, name, meter.add_packed, bundled), meter, 0)
+
+
+def _checked_size(file: IO[bytes], name: str) -> int:
+    """Give a file's size, and refuse it if it is a gzip file that declares too much."""
+    start = file.tell()
+    is_gzip, size = file.read(2) == _GZIP, file.seek(0, io.SEEK_END) - start
+    if is_gzip and size > 4:
+        file.seek(-4, io.SEEK_END)
+        meter = _Meter(name, size)
+        if not meter.allows(int.from_bytes(file.read(4), "little")):
+            # A download that was cut short ends in any number. Unpacking quickly tells which.
+            file.seek(start)
+            plain = _Guarded(igzip.IGzipFile(fileobj=file), name, meter.add_unpacked)
+            while plain.read(1 << 20):
+                pass
+    file.seek(start)
+    return size
 
 
 def files_in(folder: Path) -> Iterator[Path]:
@@ -115,7 +162,7 @@ def _source(stream: Any, name: str, tally: Callable[[int], None], bundled: bool)
 
 def _unpack(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
     start = source.stream.peek(262)
-    is_gzip, is_tar = start[:2] == b"\x1f\x8b", start[257:263] in (b"ustar\0", b"ustar ")
+    is_gzip, is_tar = start[:2] == _GZIP, start[257:263] in (b"ustar\0", b"ustar ")
     if not (is_gzip or is_tar or start[:4] in (b"PK\x03\x04", b"PK\x05\x06")):
         yield source
     elif depth == limits.ARCHIVE_DEPTH:
@@ -131,9 +178,10 @@ def _unpack(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
 
 
 def _untar(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
-    with _faults_of(source.name), tarfile.open(fileobj=source.stream, mode="r|") as archive:
+    with damage_named(source.name), tarfile.open(fileobj=source.stream, mode="r|") as archive:
         for member in archive:
             if member.isfile() and not _is_clutter(member.name):
+                meter.expect(member.size)
                 name, stream = f"{source.name}/{member.name}", archive.extractfile(member)
                 yield from _unpack(
                     _source(stream, name, meter.add_unpacked, True), meter, depth + 1
@@ -143,12 +191,14 @@ def _untar(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
 def _unzip(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
     with ExitStack() as stack:
         copy: IO[bytes] = stack.enter_context(TemporaryFile())  # a zip file is read from its end
-        with _faults_of(source.name):
+        with damage_named(source.name):
             shutil.copyfileobj(source.stream, copy)
             archive = stack.enter_context(zipfile.ZipFile(copy))
-        if "xl/workbook.xml" in archive.namelist():
-            meter.add_unpacked(sum(member.file_size for member in archive.infolist()))
-            yield replace(source, workbook=copy)
+        declared = sum(member.file_size for member in archive.infolist())
+        meter.expect(declared)
+        if kind := _kind_of_package(archive.namelist()):
+            meter.add_unpacked(declared)
+            yield replace(source, package=Package(kind, copy, archive))
             return
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             if member.is_dir() or _is_clutter(member.filename):
@@ -156,12 +206,19 @@ def _unzip(source: Source, meter: _Meter, depth: int) -> Iterator[Source]:
             name = f"{source.name}/{member.filename}"
             if member.flag_bits & 1:
                 raise InputError(f"{name}: it is locked with a password. Unpack it first.")
-            with _faults_of(name):
+            with damage_named(name):
                 stream = archive.open(member)
             with stream:
                 yield from _unpack(
                     _source(stream, name, meter.add_unpacked, True), meter, depth + 1
                 )
+
+
+def _kind_of_package(members: list[str]) -> str:
+    for kind, telling in _PACKAGES.items():
+        if any(re.fullmatch(telling, member.replace("\\", "/")) for member in members):
+            return "" if kind == "ASReview project" and "project.json" not in members else kind
+    return ""
 
 
 def _is_clutter(path: str) -> bool:
@@ -171,7 +228,7 @@ def _is_clutter(path: str) -> bool:
 
 
 @contextmanager
-def _faults_of(name: str) -> Iterator[None]:
+def damage_named(name: str) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:

@@ -1,39 +1,87 @@
-"""Streams the objects of JSON Lines, of a JSON array, or of a collection that holds one."""
+"""Streams the objects of JSON Lines, of a JSON array, or of a collection that holds one.
 
+`json` parses every value. It can't stream, so the brackets round the records are walked here.
+"""
+
+import itertools
 import json
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from pubsift.errors import InputError
 from pubsift.formats.streams import limits
 from pubsift.formats.streams.decoding import Text
 
-# Keys under which a collection holds its records.
-_LISTS = frozenset({"documents", "PubTator3", "records", "items", "papers", "articles", "data"})
+Object = dict[str, Any]
+
+# Keys under which a collection holds its records. Only BioC's may be empty.
+_BIOC_LISTS = ("documents", "PubTator3")
+_LISTS = (*_BIOC_LISTS, "records", "items", "papers", "articles", "data", "studies")
 _GAP = re.compile(r"(?:\s+|//[^\n]*\n)*")
-_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_ONE_A_LINE = re.compile(r"\s*\{[^\n]*\} *\n")
 _LOOKAHEAD = 1 << 16
 
 
-def objects(text: Text) -> Iterator[tuple[int, dict[str, Any]]]:
+def _number(digits: str) -> float | str:
+    """Keep a number that is too large for a float as text: JSON has no infinity."""
+    return number if math.isfinite(number := float(digits)) else digits
+
+
+_DECODER = json.JSONDecoder(strict=False, parse_float=_number, parse_constant=lambda _: None)
+
+
+def objects(text: Text, is_paper: Callable[[Object], bool]) -> Iterator[tuple[int, Object]]:
     """Give each record's object with the line that it starts on."""
-    stream = _Stream(text)
-    while mark := stream.peek():
-        if mark == ",":
-            stream.step()
-        elif mark == "[":
-            yield from stream.elements()
-        else:
-            yield from stream.record_or_collection()
+    if not _ONE_A_LINE.match(text.head):
+        yield from _Stream(text, text.blocks(), 1, is_paper).objects()
+        return
+    lines = text.lines()
+    for number, line in enumerate(lines, start=1):
+        if (values := _whole_line(line)) is not None:
+            for record in _records_in(values, is_paper):
+                yield number, record
+        elif line.strip():  # not JSON Lines after all, or broken, which the stream will explain
+            rest = (f"{line}\n" for line in itertools.chain([line], lines))
+            yield from _Stream(text, rest, number, is_paper).objects()
+
+
+def _whole_line(line: str) -> Object | None:
+    try:
+        values = _DECODER.decode(line)
+    except (ValueError, RecursionError):
+        return None
+    may_be_deep = line.count("[") + line.count("{") > limits.NESTING
+    is_too_deep = may_be_deep and _depth(values) > limits.NESTING
+    return values if isinstance(values, dict) and not is_too_deep else None
+
+
+def _records_in(values: Object, is_paper: Callable[[Object], bool]) -> list[Object]:
+    for key in _LISTS:
+        listed: Any = values.get(key)
+        is_filled = isinstance(listed, list) and (listed or key in _BIOC_LISTS)
+        if is_filled and all(isinstance(item, dict) for item in listed) and not is_paper(values):
+            return list(listed)
+    return [values]
 
 
 class _Stream:
-    def __init__(self, text: Text) -> None:
-        self.text = text
-        self.blocks = text.blocks()
+    def __init__(
+        self, text: Text, blocks: Iterator[str], line: int, is_paper: Callable[[Object], bool]
+    ) -> None:
+        self.text, self.blocks, self.is_paper = text, blocks, is_paper
         self.buffer, self.place = "", 0
-        self._line, self._counted = 1, 0
+        self._line, self._counted = line, 0
+
+    def objects(self) -> Iterator[tuple[int, Object]]:
+        while mark := self.peek():
+            if mark == ",":
+                self.step()
+            elif mark == "[":
+                yield from self.elements()
+            else:
+                yield from self.record_or_collection()
 
     def line(self, place: int | None = None) -> int:
         self._line += self.buffer.count("\n", self._counted, self.place)
@@ -70,7 +118,7 @@ class _Stream:
                 raise self._too_deep()
             return value
 
-    def elements(self, level: int = 0) -> Iterator[tuple[int, dict[str, Any]]]:
+    def elements(self, level: int = 0) -> Iterator[tuple[int, Object]]:
         self.step()
         while (mark := self.peek()) != "]":
             if mark == ",":
@@ -79,12 +127,26 @@ class _Stream:
                 yield from self.record_or_collection(level)
         self.step()
 
-    def record_or_collection(self, level: int = 0) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Read an object key by key, so that a collection's records never are in memory at once."""
+    def record_or_collection(self, level: int = 0) -> Iterator[tuple[int, Object]]:
         if (mark := self.peek()) != "{":
             raise self._broken("a record must be an object, in { }" if mark else "it ends early")
-        line, is_collection = self.line(), False
-        values: dict[str, Any] = {}
+        line = self.line()
+        if level or self._starts_paper():
+            yield line, self.value()
+        else:
+            yield from self._key_by_key(line)
+
+    def _starts_paper(self) -> bool:
+        """Is the next object a paper, and whole in the buffer?"""
+        try:
+            return self.is_paper(_DECODER.raw_decode(self.buffer, self.place)[0])
+        except (ValueError, RecursionError):
+            return False
+
+    def _key_by_key(self, line: int) -> Iterator[tuple[int, Object]]:
+        """Read an object so that a collection's records are never in memory at once."""
+        values: Object = {}
+        is_collection = False
         self.step()
         while (mark := self.peek()) != "}":
             if mark == ",":
@@ -96,9 +158,9 @@ class _Stream:
             if self.peek() != ":":
                 raise self._broken("expecting ':'")
             self.step()
-            if not level and key in _LISTS and self._holds_records(key, values):
+            if key in _LISTS and self._holds_records(key, values):
                 is_collection = True
-                yield from self.elements(level + 1)
+                yield from self.elements(level=1)
             else:
                 values[key] = self.value()
             if (mark := self.peek()) not in (",", "}"):
@@ -107,12 +169,11 @@ class _Stream:
         if not is_collection:
             yield line, values
 
-    def _holds_records(self, key: str, before: dict[str, Any]) -> bool:
+    def _holds_records(self, key: str, before: Object) -> bool:
         if self.peek() != "[":
             return False
         opening = self.buffer[self.place + 1 : self.place + 500].lstrip()[:1]
-        is_paper = not before.keys().isdisjoint(("title", "abstract", "pmid"))
-        return not is_paper and (opening == "{" or key in ("documents", "PubTator3"))
+        return not self.is_paper(before) and (opening == "{" or key in _BIOC_LISTS)
 
     def _fill(self) -> bool:
         """Read at least as much again as is waiting, so that a long value costs linear time."""

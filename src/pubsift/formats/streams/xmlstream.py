@@ -27,6 +27,25 @@ def root_name(head: str) -> str:
 
 def elements(text: Text, tags: Collection[str]) -> Iterator[Element]:
     """Give each element with one of these names. It is emptied once the next is asked for."""
+    for element in _finished(text, tags):
+        if element.tag.startswith("{"):
+            _drop_namespaces(element)
+        text.record_ended()
+        yield element
+        _forget(element)
+
+
+def children_of_root(text: Text) -> Iterator[Element]:
+    """Give each of them whole. It stays in memory only as long as the caller holds it."""
+    for element in _finished(text, ["*"]):
+        if (parent := element.getparent()) is not None and parent.getparent() is None:
+            _drop_namespaces(element)
+            text.record_ended()
+            del parent[: parent.index(element)]
+            yield element
+
+
+def _finished(text: Text, tags: Collection[str]) -> Iterator[Element]:
     parser = etree.XMLPullParser(
         events=("end",),
         tag=[f"{{*}}{tag}" for tag in tags],
@@ -43,11 +62,7 @@ def elements(text: Text, tags: Collection[str]) -> Iterator[Element]:
                 checked, dtd = True, element.getroottree().docinfo.internalDTD
                 if dtd is not None and dtd.entities():
                     raise entities_refused(text, None)
-            if element.tag.startswith("{"):
-                _drop_namespaces(element)
-            text.record_ended()
             yield element
-            _forget(element)
 
 
 def fed_to(parser: etree.XMLParser, text: Text) -> Iterator[str]:

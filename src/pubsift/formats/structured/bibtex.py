@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from pubsift.formats.cleaning import reference_managers
 from pubsift.formats.cleaning.fields import RecordMaker
-from pubsift.formats.cleaning.values import clean, find_year, split_list
+from pubsift.formats.cleaning.values import clean, find_year, is_group, split_list
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.structured import latex
 from pubsift.formats.tagged.tags import find_pmid
@@ -20,6 +20,7 @@ _NAME = re.compile(r"(?:[\s,]+|%[^\n]*)*+(?:([^\s=,{}\"()][^=,{}\"\n]{0,100})=|(
 _SPACE = re.compile(r"\s*")
 _BARE = re.compile(r"[^\s,#{}()\"]*")
 _GROUPING = re.compile(r'\\[\\{}"]|[{}"]')
+_TITLE_FIELD = re.compile(r"^[^\S\n]*title[^\S\n]*=", re.IGNORECASE | re.MULTILINE)
 _MOST_EXPANSION = 10_000  # characters that macros may add to a value
 _VERBATIM = ("doi", "url", "file", "eprint")
 _PLAIN_NAME = re.compile(r"[a-z][a-z\d_-]*")
@@ -50,6 +51,8 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
                 macros |= fields
             else:
                 yield _record(kind, key, fields, line, maker)
+        if not found and _TITLE_FIELD.search(chunk, place):
+            maker.warn("stray", line, "left out fields after this entry, which have no @ line.")
 
 
 def _chunks(text: Text) -> Iterator[tuple[int, str]]:
@@ -195,13 +198,13 @@ def _fields(record: Record, key: str) -> dict[str, str]:
     def text(value: Any) -> str:
         return latex.escape(clean(value))
 
-    def joined(items: list[str], separator: str, breaking: str) -> str:
-        texts = map(text, items)
-        return separator.join(f"{{{t}}}" if re.search(breaking, t, re.I) else t for t in texts)
+    def author(name: str) -> str:
+        return f"{{{text(name)}}}" if is_group(name) else text(name)
 
+    keywords = map(reference_managers.without_commas, reference_managers.keywords_of(record))
     fields = {
         "title": text(record.title),
-        "author": joined(record.authors, " and ", r"\band\b"),
+        "author": " and ".join(map(author, record.authors)),
         "journal": text(record.journal),
         "year": text(record.year),
         **{theirs: text(getattr(record, ours)) for theirs, ours in _FIELDS.items()},
@@ -209,7 +212,7 @@ def _fields(record: Record, key: str) -> dict[str, str]:
         "doi": re.sub(r"[{}\\]", "", record.doi or ""),
         "pmid": text(record.pmid),
         "abstract": text(record.abstract),
-        "keywords": joined(reference_managers.keywords_of(record), ", ", "[,;]"),
+        "keywords": ", ".join(map(text, keywords)),
         "pubsift-id": "" if key == record.id else text(record.id),
     }
     leftover = {name: value for name, value in record.extra.items() if name != "bibtex_type"}

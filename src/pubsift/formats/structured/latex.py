@@ -11,14 +11,25 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_ESCAPES = {character: "\\" + character for character in "%&#_$"} | {
-    "\\": r"\textbackslash{}",
-    "{": r"\textbraceleft{}",  # BibTeX counts even escaped braces, so a lone one would break it
-    "}": r"\textbraceright{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
+# In the spellings that Zotero reads too.
+_ESCAPES = {character: "\\" + character for character in "%&#_${}"} | {
+    "\\": r"{\textbackslash}",
+    "~": r"\~{}",
+    "^": r"\^{}",
 }
-_MACROS = {macro[1:-2]: character for character, macro in _ESCAPES.items() if len(macro) > 2}
+_LONE_BRACES = {"{": r"{\textbraceleft}", "}": r"{\textbraceright}"}
+_MACROS = {
+    "textbackslash": "\\",
+    "textbraceleft": "{",
+    "textbraceright": "}",
+    "textasciitilde": "~",
+    "textasciicircum": "^",
+    "textless": "<",
+    "textgreater": ">",
+}
+_EXPONENT = re.compile(
+    r"(?<=\d)(?=(?:\$(?:\{\})?\^\{?(?=[^$]{1,20}\$)|\{?\\textsuperscript\{)[-−–+]?\d)"
+)
 # Databases leave % & and $ unescaped, so none is special but in a formula that shows itself.
 _FORMULA = re.compile(
     r"(?<!\\)\$(?=\S)((?=[^$]{0,200}[\\^_<>=])[^$]{1,200}(?<=[^\s\\])|[A-Za-z])\$(?!\d)"
@@ -35,15 +46,21 @@ _PIECE = re.compile(
 
 
 def escape(text: str) -> str:
-    return re.sub(
-        r"-(?=-)", "-{}", "".join(_ESCAPES.get(character, character) for character in text)
-    )
+    # BibTeX counts even escaped braces, so a lone one would break the entry.
+    is_paired = not re.search("[{}]", re.sub(r"\{[^{}]*\}", "", text))
+    escapes = _ESCAPES if is_paired else _ESCAPES | _LONE_BRACES
+    return re.sub(r"-(?=-)", "-{}", text.translate(str.maketrans(escapes)))
 
 
 def to_text(latex: str) -> str:
-    if "$" in latex:
-        latex = _FORMULA.sub(lambda found: re.sub(r"(?<!\\)[_^]", "", found[1]) + "{}", latex)
+    if "$" in latex or "\\textsuperscript" in latex:
+        latex = _FORMULA.sub(_formula, _EXPONENT.sub("^", latex))
     return unicodedata.normalize("NFC", _PIECE.sub(_piece, latex))
+
+
+def _formula(found: re.Match[str]) -> str:
+    """Drop the signs of scripts, but for that between a number and its exponent."""
+    return re.sub(r"(?<!\\)_|(?<![\\\d])\^|(?<=\d)\^(?!\{?[-+]?\d)", "", found[1]) + "{}"
 
 
 def _piece(found: re.Match[str]) -> str:
@@ -67,5 +84,4 @@ def _macro(name: str) -> str:
 
     known = get_default_latex_context_db().get_macro_spec(name)
     text = getattr(known, "simplify_repl", None)
-    is_symbol = isinstance(text, str) and not re.search("%[s(]", text)
-    return text if is_symbol else {"textless": "<", "textgreater": ">"}.get(name, "")  # type: ignore[return-value]
+    return text if isinstance(text, str) and not re.search("%[s(]", text) else ""

@@ -47,7 +47,7 @@ class Deletion(NamedTuple):
 class Article:
     """A record with only its raw text read, which is all that a scan needs of most.
 
-    `mesh`, `publication_types` and `journal` are those of `record()`, and are read when asked for.
+    Its properties are the fields of `record()`, and are read when asked for.
     """
 
     pmid: str
@@ -72,6 +72,10 @@ class Article:
     def publication_types(self) -> list[str]:
         listed = within(self._xml, "PublicationTypeList") or self._xml
         return split_list(_texts(listed, "PublicationType"))
+
+    @property
+    def keywords(self) -> list[str]:
+        return split_list(_texts(self._xml, "Keyword"))
 
     @property
     def journal(self) -> str:
@@ -100,7 +104,7 @@ class Article:
             "first_page": page_range or text_in(pages, "StartPage"),
             "last_page": "" if page_range else text_in(pages, "EndPage"),
             "pmcid": ids.get("pmc"),
-            "keywords": _texts(xml, "Keyword"),
+            "keywords": self.keywords,
             "mesh": self.mesh,
             "publication_types": self.publication_types,
             "language": "; ".join(_texts(xml, "Language")),
@@ -205,6 +209,3 @@ def _name(author: str) -> str:
     if family and given:
         return as_plain(f"{family}, {given}")
     return text_in(author, "CollectiveName") or as_plain(family or given)
-
-
-Entry = Article

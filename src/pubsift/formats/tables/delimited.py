@@ -7,10 +7,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import IO, Any, NamedTuple
 
-from pubsift.formats.cleaning.columns import ReadOptions
+from pubsift.errors import InputError
+from pubsift.formats.cleaning.columns import ReadOptions, plain
 from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.streams import limits
 from pubsift.formats.streams.decoding import Text
+from pubsift.formats.tables.field_rows import find_field_rows, read_field_rows
 from pubsift.formats.tables.rows import HEADER_REACH, Row, as_rows, find_header, read_rows
 from pubsift.record import Record
 
@@ -23,98 +25,139 @@ class Layout(NamedTuple):
     separator: str
     lines_above: int
     known_columns: int
+    has_header: bool = True
 
 
 def layout(head: str, options: ReadOptions) -> Layout | None:
     """Find the header, if this is such a table."""
-    lines = [line[:20_000] for line in head.split("\n", HEADER_REACH)[:HEADER_REACH]]
     best, found = (0, 0), None
     for separator in _SEPARATORS:
-        rows = [_loose_cells(line, separator) for line in lines]
+        rows = _top_rows(head, separator)
+        if (place := find_field_rows(rows)) is not None:
+            return Layout(separator, place, known_columns=2, has_header=False)
         place, merit = find_header(rows, options)
         if merit and (merit, len(rows[place])) > best:
             best, found = (merit, len(rows[place])), Layout(separator, place, merit)
-    return found
+    return None if found and _is_running_text(head, found) else found
 
 
-def first_cells(head: str) -> list[str]:
-    line = head.lstrip().split("\n", 1)[0][:2000]
-    return max((_loose_cells(line, separator) for separator in _SEPARATORS), key=len)
+def unknown_columns(head: str) -> list[str]:
+    """Give the first row, if the rows below it have as many cells."""
+    for separator in _SEPARATORS:
+        header, *rows = [row for row in _top_rows(head, separator) if row] or [[]]
+        alike = sum(len(row) == len(header) for row in rows)
+        if len(header) > 1 and alike > len(rows) / 2 and max(map(len, header)) < 80:
+            return header
+    return []
+
+
+def _top_rows(head: str, separator: str) -> list[list[str]]:
+    lines = head.split("\n", HEADER_REACH)[:HEADER_REACH]
+    return [_loose_cells(line[:20_000], separator) for line in lines]
+
+
+def _is_running_text(head: str, table: Layout) -> bool:
+    """Prose may have a line that is just "Abstract", or one with "title" between two commas."""
+    if not table.lines_above or table.known_columns > 2:
+        return False
+    lines = [line[:20_000] + "\n" for line in head.split("\n", 200)[:200]]
+    above = sum(bool(line.strip()) for line in lines[: table.lines_above])
+    try:
+        header, *rows = filter(
+            None, csv.reader(lines[table.lines_above :], delimiter=table.separator)
+        )
+    except csv.Error:
+        return False
+    if len(header) == 1:
+        return above > (3 if plain(header[0]) in ("title", "pmid", "doi") else 1)
+    return above > 0 and sum(len(row) >= len(header) for row in rows) < len(rows) / 2
 
 
 def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
-    separator, above, _ = layout(text.head, maker.options) or (",", 0, 0)
+    table = layout(text.head, maker.options) or Layout(",", 0, 0)
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.RECORD_CHARACTERS))
-    lines = itertools.islice(enumerate(text.lines(), start=1), above, None)
-    rows = _Rows(lines, separator, maker, text)
-    _, header = next(iter(rows))
-    rows.width = len(header)
+    lines = itertools.islice(enumerate(text.lines(), start=1), table.lines_above, None)
+    reader = _Rows(lines, table.separator, maker)
+    rows = iter(reader)
+    if not table.has_header:
+        return read_field_rows(rows, maker)
+    _, header = next(rows)
+    reader.width = len(header)
     return read_rows(header, rows, maker)
 
 
 class _Rows:
-    """Splits lines into rows. Quotes are taken as CSV's, unless that breaks the table's shape.
+    """The rows as `csv` reads them, unless a quote breaks the table's shape.
 
-    Many programs write quotes as plain text. A reader that took one of those for an opening quote
-    would swallow the rows that follow.
+    Web of Science and others write quotes as plain text. Alone, `csv` would take one of those for
+    an opening quote, and swallow the rows that follow.
     """
 
-    def __init__(
-        self, lines: Iterator[tuple[int, str]], separator: str, maker: RecordMaker, text: Text
-    ) -> None:
-        self.lines, self.separator, self.maker, self.text = lines, separator, maker, text
+    def __init__(self, lines: Iterator[tuple[int, str]], separator: str, maker: RecordMaker):
         self.width = 0
-        self.returned: deque[tuple[int, str]] = deque()
+        self._lines, self._separator, self._maker = lines, separator, maker
+        self._taken: list[tuple[int, str]] = []  # the lines of the row at hand
+        self._returned: deque[tuple[int, str]] = deque()
+        self._no_spans_before = 0  # the line at which a quote that ran on was found to be wrong
 
     def __iter__(self) -> Iterator[Row]:
-        while entry := self._next_line():
-            number, line = entry
-            cells = self._quoted_row(entry) if '"' in line else line.split(self.separator)
-            if len(cells) < self.width and line.strip(f" \t{self.separator}"):
+        reader = self._reader()
+        while True:
+            self._taken.clear()
+            try:
+                cells = next(reader)
+            except StopIteration:
+                return
+            except csv.Error:
+                cells = None
+            number, line = self._taken[0]
+            if cells is None or self._swallowed_rows():
+                cells, reader = self._with_plain_quotes(), self._reader()
+            if len(cells) < self.width and line.strip(f" \t{self._separator}"):
                 cause = f"this row has only {len(cells)} of {self.width} cells"
-                self.maker.warn("short", number, f"{cause}; the last are taken to be empty.")
+                self._maker.warn("short", number, f"{cause}; the last are taken to be empty.")
             yield number, [_unguarded(cell.strip()) for cell in cells]
 
-    def _next_line(self) -> tuple[int, str] | None:
-        return self.returned.popleft() if self.returned else next(self.lines, None)
-
-    def _quoted_row(self, first: tuple[int, str]) -> list[str]:
-        taken = [first]
-
-        def feed() -> Iterator[str]:
-            yield first[1].rstrip(" ") + "\n"
-            while entry := self._next_line():
-                taken.append(entry)
-                yield entry[1].rstrip(" ") + "\n"
-
-        options: dict[str, Any] = {"delimiter": self.separator, "skipinitialspace": True}
-        try:
-            cells = next(csv.reader(feed(), strict=True, **options))
-        except csv.Error:
-            cells = None
-        # Lines that each make a whole row are rows, whatever their quotes say.
-        swallowed = (
-            len(taken) > 1
-            and self.width > 1 + (self.separator != "\t")
-            and all(self._fits(line.split(self.separator)) for _, line in taken)
+    def _reader(self) -> Iterator[list[str]]:
+        return csv.reader(
+            self._feed(), delimiter=self._separator, skipinitialspace=True, strict=True
         )
-        if cells is not None and not swallowed:
-            return cells
 
-        self.returned.extendleft(reversed(taken[1:]))
-        readings = [first[1].split(self.separator)]
-        if first[1].count('"') % 2 == 0:
-            loose = _loose_cells(first[1], self.separator)
-            readings.insert(0 if first[1].endswith('"') and self.separator != "\t" else 1, loose)
+    def _feed(self) -> Iterator[str]:
+        # A quote that runs on into lines already tried would fail alike, at quadratic cost.
+        while not (self._taken and self._taken[0][0] < self._no_spans_before):
+            if not (
+                line := self._returned.popleft() if self._returned else next(self._lines, None)
+            ):
+                return
+            self._taken.append(line)
+            yield line[1].rstrip(" ") + "\n"
+
+    def _swallowed_rows(self) -> bool:
+        """Lines that each make a whole row are rows, whatever their quotes say."""
+        least_width = 2 if self._separator == "\t" else 3
+        if len(self._taken) == 1 or self.width < least_width:
+            return False
+        return all(self._fits(line.split(self._separator)) for _, line in self._taken)
+
+    def _with_plain_quotes(self) -> list[str]:
+        (number, line), *following = self._taken
+        self._returned.extendleft(reversed(following))
+        is_last = not self._returned and number != self._no_spans_before
+        self._no_spans_before = max(self._no_spans_before, self._taken[-1][0])
+        readings = [line.split(self._separator)]
+        if line.count('"') % 2 == 0:
+            is_quoted = line.endswith('"') and self._separator != "\t"
+            readings.insert(0 if is_quoted else 1, _loose_cells(line, self._separator))
         for cells in readings:
             # A file that ends within a quoted last cell was cut short, though its row fits.
-            cut_short = cells[-1].lstrip().startswith('"') and cells[-1].count('"') == 1
-            if self._fits(cells) and not (cut_short and len(taken) == 1):
+            is_open = cells[-1].lstrip().startswith('"') and cells[-1].count('"') == 1
+            if self._fits(cells) and not (is_open and is_last):
                 return cells
-        raise self.text.fault(
-            first[0],
-            "a quote in this row is not closed, or stands alone within a quoted cell. "
-            'Close it, or double it (""). If the file ends here, export it again.',
+        raise InputError(
+            f"{self._maker.name}:{number}: a quote in this row is not closed, or stands alone "
+            'within a quoted cell. Close it, or double it (""). If the file ends here, export it '
+            "again."
         )
 
     def _fits(self, cells: list[str]) -> bool:

@@ -11,7 +11,7 @@ from pubsift.errors import InputError
 from pubsift.formats.cleaning.columns import ReadOptions, plain
 from pubsift.formats.cleaning.fields import RecordMaker, named_values
 from pubsift.formats.cleaning.values import as_text, clean, is_blank
-from pubsift.formats.tagged import wos
+from pubsift.formats.tagged.dialects import dialect_of_table
 from pubsift.formats.tagged.tags import Tags
 from pubsift.record import Record
 
@@ -33,7 +33,9 @@ def read_rows(header: Sequence[Any], rows: Iterable[Row], maker: RecordMaker) ->
     names = _column_names(header)
     found = maker.options.match(names)
     maker.check_columns(names)
-    is_web_of_science = {"PT", "TI", "SO"} <= set(names)
+    dialect = dialect_of_table(
+        names
+    )  # whose "ID" and "IS" mean something else than in other tables
     naming = [found[field] for field in _NAMING if field in found]
     headings = [plain(clean(cell)) for cell in header]
 
@@ -53,10 +55,9 @@ def read_rows(header: Sequence[Any], rows: Iterable[Row], maker: RecordMaker) ->
             if plain(str(filled[0])) == "total" and not values.get(found.get("abstract", "")):
                 maker.warn("total", line, "left out a row of totals.")
                 continue
-        if is_web_of_science:  # whose "ID" and "IS" mean something else than other tables' do
-            yield wos.record(
-                Tags({tag: [clean(cell)] for tag, cell in values.items()}), line, maker
-            )
+        if dialect:
+            label = values.pop(found.get("label", ""), None)
+            yield dialect.record(Tags.of_cells(values), line, maker, label)
         elif not all(is_blank(clean(values[name])) for name in naming):
             yield maker.from_named(values, line)
         else:

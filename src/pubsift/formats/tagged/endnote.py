@@ -6,6 +6,7 @@ from typing import Any
 
 from pubsift.formats.cleaning import reference_managers
 from pubsift.formats.cleaning.fields import RecordMaker
+from pubsift.formats.cleaning.values import exponent_sign
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.streams.xmlstream import Element, elements, text_of
 from pubsift.formats.tagged.tags import Tags, find_pmid
@@ -58,7 +59,7 @@ def read_tagged(text: Text, maker: RecordMaker) -> Iterator[Record]:
             if after_gap and tag in ("ref-type", "title", "author") and "title" in tags:
                 opens |= tag == "ref-type" or line.startswith(opening)
             if opens:
-                yield _record(tags, start, maker)
+                yield record(tags, start, maker)
                 tags = Tags()
             if not tags:
                 start, opening = number, line[:2]
@@ -67,14 +68,14 @@ def read_tagged(text: Text, maker: RecordMaker) -> Iterator[Record]:
             tags.continue_with(line)
         after_gap = not line.strip()
     if tags:
-        yield _record(tags, start, maker)
+        yield record(tags, start, maker)
 
 
 def read_xml(text: Text, maker: RecordMaker) -> Iterator[Record]:
     for element in elements(text, ["record"]):
         tags = Tags()
         _collect(element, tags)
-        yield _record(tags, element.sourceline or 0, maker)
+        yield record(tags, element.sourceline or 0, maker)
 
 
 def _collect(parent: Element, tags: Tags) -> None:
@@ -90,10 +91,19 @@ def _collect(parent: Element, tags: Tags) -> None:
             tags.add(parent.tag, text_of(element))  # editors and the like
         else:
             value = element.get("name") if element.tag == "ref-type" else None
-            tags.add(element.tag, value or text_of(element))
+            tags.add(element.tag, value or _styled_text(element))
 
 
-def _record(tags: Tags, line: int, maker: RecordMaker) -> Record:
+def _styled_text(element: Element) -> str:
+    for style in element.iterfind("style[@face]"):
+        if "superscript" in style.get("face") and (before := style.getprevious()) is not None:
+            style.text = exponent_sign(text_of(before), text_of(style)) + (style.text or "")
+    return text_of(element)
+
+
+def record(tags: Tags, line: int, maker: RecordMaker) -> Record:
+    if tags.holds_several("title", "author", "year"):
+        raise maker.several_in_one(line)
     databases = tags.peek("remote-database-provider", "remote-database-name")
     has_pmcid = "".join(tags.peek("custom2")).startswith("PMC")
     from_pubmed = [*databases, "PubMed" if has_pmcid else ""]

@@ -1,32 +1,43 @@
-"""MEDLINE's tagged text, which PubMed saves as .txt and .nbib."""
+"""MEDLINE's tagged text, which PubMed and ERIC save as .txt and .nbib."""
 
 import re
 from collections.abc import Iterator
 
 from pubsift.formats.cleaning.fields import RecordMaker
+from pubsift.formats.cleaning.values import NO_ABSTRACT, doi_in_links
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.tagged.tags import Tags
 from pubsift.record import Record
 
-MARK = re.compile(r"^[^\S\n]{0,3}(?:PMID ?[-–—][^\S\n]*\d|PMC - PMC)", re.MULTILINE | re.IGNORECASE)
+MARK = re.compile(
+    r"^[^\S\n]{0,3}(?:PMID ?[-–—][^\S\n]*\d|PMC - PMC|OWN [-–—] )", re.MULTILINE | re.IGNORECASE
+)
 
 _LINE = re.compile(r" {0,3}([A-Z]{2,4}) {0,3}[-–—](?:\s+|$)(.*)", re.DOTALL)
-_NAMES = {"IS": "issn", "AD": "address", "PB": "publisher", "OAB": "other_abstracts"}
+_NAMES = {
+    "IS": "issn",
+    "ISSN": "issn",
+    "AD": "address",
+    "PB": "publisher",
+    "OAB": "other_abstracts",
+}
 
 
 def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
-    tags, start, after_gap = Tags(), 0, True
+    tags, start, opening, after_gap = Tags(), 0, "", True
     for number, line in enumerate(text.lines(), start=1):
         if found := _LINE.match(line) or (
             line[4:5] == "-" and _LINE.match(line[:4].upper() + line[4:])
         ):
             tag = found[1]
-            # PubMed Central starts a record with PMC, which in PubMed's stands in the middle.
-            opens = tag in tags if tag == "PMID" else tag == "PMC" and after_gap and tag in tags
-            if opens:
+            # PubMed Central starts a record with PMC and ERIC with OWN; PubMed has both within it.
+            if (tag in tags and (tag in ("PMID", "OWN") or (tag == "PMC" and after_gap))) or (
+                tag == "PMID" and opening == "OWN" and "TI" in tags and after_gap
+            ):
                 yield _record(tags, start, maker)
                 tags = Tags()
-            start = start if tags else number
+            if not tags:
+                start, opening = number, tag
             tags.add(tag, found[2])
         elif tags and not (after_gap and not line.startswith(" ")):
             tags.continue_with(line)
@@ -36,13 +47,19 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
 
 
 def _record(tags: Tags, line: int, maker: RecordMaker) -> Record:
+    if tags.holds_several("TI"):
+        raise maker.several_in_one(line)
     dois = [value.removesuffix("[doi]") for value in tags.peek("AID", "LID") if "[doi]" in value]
     full_names, short_names = tags.take("FAU"), tags.take("AU")
+    others = [other for other in tags.peek("OAB") if not NO_ABSTRACT.fullmatch(other)]
+    if "AB" not in tags and len(others) == 1:
+        tags.take("OAB")
     known = {
+        "id": tags.first("OID") if tags.peek("OWN") == ["ERIC"] else "",
         "pmid": tags.first("PMID"),
-        "doi": dois[0] if dois else None,
+        "doi": dois[0] if dois else doi_in_links(tags.peek("AID", "LID")),
         "title": tags.first("TI", "BTI", "TT"),
-        "abstract": tags.take("AB"),
+        "abstract": tags.take("AB") or others[:1],
         "authors": (full_names or short_names) + tags.take("CN"),
         "journal": tags.first("JT", "TA", "BTI"),
         "year": "".join(tags.peek("DP")[:1]),

@@ -24,6 +24,7 @@ _LOOSE = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _OPENING = frozenset({"TY", "TI", "T1", "AU", "A1", "ID", "AB"})
+_ONCE = ("AU", "A1", "PY", "Y1", "YR", "DP", "VL", "DO", "ID", "AN", "SO")  # in a record
 _NAMES = {"UR": "url", "SN": "issn", "PB": "publisher", "AD": "address", "N1": "notes"}
 _TAGS = {name: tag for tag, name in _NAMES.items()}
 _OUR_TAGS = frozenset({"TY", "ER", "ID", "TI", "AU", "AB", "KW", "LA", "M2", *_NAMES})
@@ -49,11 +50,15 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
         elif tags:
             tags.continue_with(line)
     if tags:
-        maker.warn("end", start, "the last record has no ER line, so the file may be cut short.")
+        if tags.holds_several("TI") and "TY" not in tags:
+            raise maker.several_in_one(start)
+        maker.warn_of_open_end(start)
         yield _record(tags, start, maker)
 
 
 def _record(tags: Tags, line: int, maker: RecordMaker) -> Record:
+    if any(tags.holds_several(title, *_ONCE) for title in ("TI", "T1")):
+        raise maker.several_in_one(line)
     databases = " ".join(tags.peek("DB", "DP"))
     links = tags.peek("UR", "L1", "L2", "L3", "LK")
     own = [value for value in tags.peek("M2") if value.startswith(("PMID: ", "pubsift: "))]

@@ -1,10 +1,12 @@
-"""What the formats of tagged fields share: RIS, MEDLINE, EndNote's and Web of Science's."""
+"""What the formats of tagged fields share: a record's values by tag, and where its PMID is."""
 
+import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pubsift.formats.cleaning.values import clean
+from pubsift.formats.cleaning.values import clean, split_list
 
 _FROM_PUBMED = re.compile(r"\b(?:nlm|pubmed|medline)\b", re.IGNORECASE)
 _PUBMED_ADDRESS = re.compile(r"ncbi\.nlm\.nih\.gov/(?:pubmed/)?(\d{1,9})\b")
@@ -14,9 +16,18 @@ _PMID_LINE = re.compile(r"(?:PMID|PUBMED)(?: ID)?:? ?(\d{1,9})\b", re.IGNORECASE
 class Tags:
     """A record's values by tag, each value as its lines. Readers take out those that they know."""
 
-    def __init__(self, values: Mapping[str, list[str]] | None = None) -> None:
-        self._values = {tag: [[value] for value in all_] for tag, all_ in (values or {}).items()}
+    def __init__(self) -> None:
+        self._values: dict[str, list[list[str]]] = {}
         self._last: list[str] = []
+        self._order: list[str] = []
+
+    @classmethod
+    def of_cells(cls, cells: Mapping[str, Any]) -> "Tags":
+        tags = cls()
+        for tag, cell in cells.items():
+            if cell is not None and cell != "":
+                tags._values[tag] = [cell.splitlines() if isinstance(cell, str) else [clean(cell)]]
+        return tags
 
     def __bool__(self) -> bool:
         return bool(self._values)
@@ -26,6 +37,7 @@ class Tags:
 
     def add(self, tag: str, text: str) -> None:
         self._last = [text]
+        self._order.append(tag)
         self._values.setdefault(tag, []).append(self._last)
 
     def continue_with(self, text: str) -> None:
@@ -49,6 +61,26 @@ class Tags:
         values = (self._values.pop(tag, ()) for tag in tags)
         return [item for value in values for lines in value for item in map(clean, lines) if item]
 
+    def take_items(self, *tags: str) -> list[str]:
+        """Take lists that have semicolons between their items, or else an item on each line."""
+        items = []
+        for value in ("\n".join(lines) for tag in tags for lines in self._values.pop(tag, ())):
+            if ";" not in value and ".  " in value:  # as Ovid once wrote "Li Q.  Ito T."
+                value = re.sub(r"(?<=\.)(?:  |\n)", ";", value)
+            items += split_list(value)
+        return items
+
+    def holds_several(self, title: str, *others: str) -> bool:
+        """Are these several records that have run together?
+
+        Some databases give a title in each of two languages. So if `others` are named, one of
+        them must come back too, after the rest of a record.
+        """
+        if len(self._values.get(title, ())) < 2 or len({*self.peek(title)}) < 2:
+            return False
+        runs = Counter(tag for tag, _ in itertools.groupby(self._order))
+        return not others or runs[title] > 3 or any(runs[tag] > 1 for tag in others)
+
     def first(self, *tags: str) -> str:
         """Take the first value of the first of these tags that has one. The others stay."""
         for tag in tags:
@@ -62,7 +94,9 @@ class Tags:
         """Give what is left as unknown fields, under `names` or else the format's prefix."""
         extra: dict[str, list[str]] = {}
         for tag in self._values:
-            extra.setdefault(names.get(tag) or prefix + tag.lower(), []).extend(self.peek(tag))
+            extra.setdefault(names.get(tag) or prefix + tag.lower().replace(" ", "_"), []).extend(
+                self.peek(tag)
+            )
         return {name: one_or_many(values) for name, values in extra.items()}
 
 

@@ -1,0 +1,1 @@
+"""Other programs' own files, which hold an SQLite database."""

@@ -1,0 +1,74 @@
+"""Names a file that holds no papers for what it is."""
+
+import re
+
+from pubsift.errors import InputError
+from pubsift.formats.streams.decoding import Text
+from pubsift.wording import some
+
+_REMEDY = "Export the references as RIS, MEDLINE, BibTeX, CSV or XLSX."
+_MEDIA = {"image": "an image", "audio": "a sound file", "video": "a video", "font": "a font"}
+_ARCHIVE = re.compile(r"7z|rar|bzip2|xz|zstd")
+_WEB_ROOTS = ("html", "head", "body", "div", "title", "h1", "meta")
+_XML_KINDS = {
+    "svg": "an image (SVG)",
+    "article": "one article's full text (JATS XML)",
+    "pmc-articleset": "full text from PubMed Central (JATS XML)",
+    "Workbook": "a workbook in Excel's XML of 2003",
+    "eSearchResult": "PubMed's reply to a search",
+}
+_SEARCH_LINE = re.compile(r"^\s*#?\d+\.?\s.*(?:\bexp |\.ti,ab|\[(?i:mesh|tiab)\]|:ti,ab)", re.M)
+
+
+class NotPapers(InputError):
+    """A file in no format that we read. Within a folder or an archive it is passed over."""
+
+
+def not_papers(name: str, kind: str, remedy: str = _REMEDY) -> NotPapers:
+    return NotPapers(f"{name}: this is {kind}, not a list of references. {remedy}")
+
+
+def refuse_if_not_text(text: Text) -> None:
+    head = text.head.lstrip()
+    if not head:
+        raise NotPapers(f"{text.name}: the file is empty. Check the export, and make it again.")
+    if head.startswith("%PDF"):
+        raise not_papers(text.name, "a PDF")
+    if head.startswith("{\\rtf"):
+        raise not_papers(text.name, "a word processor's document (RTF)")
+    if head[:2000].count("\0") > 5 or (text.is_binary and "\ufffd" in text.readable(head[:200])):
+        if packing := _ARCHIVE.search(text.media_type):
+            raise NotPapers(f"{text.name}: this is a {packing[0]} archive. Unpack it first.")
+        kind = _MEDIA.get(text.media_type.partition("/")[0], "binary data and not a text file")
+        raise not_papers(text.name, kind)
+
+
+def is_web_page(root: str) -> bool:
+    return root.lower() in _WEB_ROOTS
+
+
+def unknown_xml(name: str, root: str) -> NotPapers:
+    if is_web_page(root):
+        return NotPapers(
+            f"{name}: this is a web page (HTML), as a failed download leaves. Download it again."
+        )
+    return not_papers(name, _XML_KINDS.get(root, f"XML of an unknown kind, <{root}>"))
+
+
+def unknown_table(name: str, columns: list[str]) -> NotPapers:
+    listed = some([repr(column[:30]) for column in columns], 8)
+    return NotPapers(
+        f"{name}: this is a table with no column named title, abstract, pmid or doi; it starts "
+        f"with {listed}. If it does hold papers, name their columns with --title-column and "
+        "--abstract-column."
+    )
+
+
+def unknown_text(text: Text) -> NotPapers:
+    if _SEARCH_LINE.search(text.head[:20_000]):
+        return not_papers(text.name, "a search strategy", f"Run it. {_REMEDY}")
+    start = text.readable(text.head.lstrip().partition("\n")[0][:40])
+    return NotPapers(
+        f"{text.name}: this is plain text in no known format of references; it starts with "
+        f"{start!r}. {_REMEDY} A list of titles needs the first line 'title'."
+    )

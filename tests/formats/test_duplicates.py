@@ -100,9 +100,18 @@ def test_a_word_may_be_spelt_another_way(merge, one, other):
     assert len(merge(*(replace(PAPER, title=f"{TITLE} of {w} care") for w in (one, other)))[0]) == 1
 
 
-def test_one_title_in_two_issues_of_a_volume_is_a_series(merge):
-    parts = replace(PAPER, issue="1"), replace(PAPER, issue="2", pages="201-209")
+@pytest.mark.parametrize(
+    ("title", "pages"),
+    [(TITLE, ["1-9", "1-9"]), (TITLE, ["11-19", "31-39"]), (TITLE, ["", ""]), ("Editorial", "33")],
+)
+def test_one_title_in_two_issues_of_a_volume_is_a_series(merge, title, pages):
+    parts = (replace(PAPER, title=title, issue=str(n), pages=p) for n, p in enumerate(pages, 1))
     assert len(merge(*parts)[0]) == 2
+
+
+@pytest.mark.parametrize("number", ["412", "e0412"])
+def test_an_articles_number_stands_for_pages_that_count_from_one(merge, number):
+    assert len(merge(replace(PAPER, pages="1-9"), replace(PAPER, pages=number))[0]) == 1
 
 
 COCHRANE = {"journal": "Cochrane Database Syst Rev", "volume": "", "pages": "CD999011"}

@@ -161,12 +161,13 @@ class _Pair:
         A conference abstract and its full paper share title and authors, but not their place.
         """
         agree, differ = self.agree, self.differ - {"issue", "abstract"}
-        if not self.telling:  # a column that recurs can start on the same page of each issue
+        if self._recurs:
+            return False
+        if not self.telling:
             anchored = {"pages", "volume"} <= agree or {"authors", "year", "journal"} <= agree
             confirmed = "issue" not in self.differ or ("authors" in agree and len(agree) >= 4)
-            if self.same_citation and {"volume", "year"} <= agree:
-                return True
-            return not differ and (anchored or "abstract" in agree) and confirmed
+            is_placed = self.same_citation and {"volume", "year"} <= agree
+            return is_placed or (not differ and (anchored or "abstract" in agree) and confirmed)
         if self._online_first:
             return True
         if not differ:
@@ -194,6 +195,15 @@ class _Pair:
             "year": [{"authors", "journal", "abstract"}],  # published online first
         }
         return len(differ) == 1 and any(needed <= agree for needed in excuses.get(min(differ), []))
+
+    @property
+    def _recurs(self) -> bool:
+        """A column keeps its title and its author, and can start on the same page of each issue."""
+        a, b = self.a, self.b
+        if a.in_supplement or b.in_supplement or "abstract" in self.agree:
+            return False  # a supplement has two numbers, and databases give either
+        is_alike = a.first_page == b.first_page and a.first_page in ("", "1")
+        return in_other_issues(a, b) and (is_alike or not self.telling)
 
     @property
     def _online_first(self) -> bool:
@@ -238,10 +248,13 @@ class _Pair:
 
     @property
     def _abstract_and_paper(self) -> bool:
-        return any(
-            (one.is_brief or one.in_supplement) and other.page_count > 2 and not other.in_supplement
-            for one, other in ((self.a, self.b), (self.b, self.a))
-        )
+        for one, other in ((self.a, self.b), (self.b, self.a)):
+            # Beside pages that count from 1, a lone number is the article's.
+            is_numbered = one.page_count == 1 and other.first_page == "1" and "volume" in self.agree
+            is_abstract = one.in_supplement or (one.is_brief and not is_numbered)
+            if is_abstract and other.page_count > 2 and not other.in_supplement:
+                return True
+        return False
 
     def describe(self, same_doi: bool, hindrance: str) -> str:
         parts = [

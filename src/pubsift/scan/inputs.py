@@ -28,7 +28,10 @@ log = logging.getLogger(__name__)
 Change = Article | Record | Deletion
 
 # In a folder, a file that holds no papers is passed over, unless its name says that it should.
-_OF_PAPERS = frozenset(".gz .zip .xml .ris .nbib .bib .enw .csv .tsv .xlsx .json .jsonl".split())
+_OF_PAPERS = frozenset(
+    ".gz .zip .xml .ris .nbib .bib .enw .csv .tsv .xls .xlsx .json .jsonl".split()
+    + ".rdf .enlx .asreview".split()
+)
 
 
 @dataclass(frozen=True)

@@ -65,10 +65,6 @@ def new_pmids(
     return list(found)
 
 
-def added_between(query: str, first: int, last: int) -> str:
-    return _between(query, "crdt", first, last)
-
-
 def _between(query: str, kind: str, first: int, last: int) -> str:
     """Narrow a query by a kind of date, from one day to another, given as ordinals."""
     return f"({query}) AND ({_day(first)}:{_day(last)}[{kind}])"

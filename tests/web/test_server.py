@@ -4,6 +4,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from dataclasses import replace
 from datetime import date
 
 import httpx
@@ -58,6 +59,9 @@ def test_foreign_hosts_and_origins_are_refused(client, headers):
         ("duplicates", {"a": 8, "b": 99, "same": True}),
         ("settings", {"model": "../my.model"}),
         ("settings", {"recall": 95}),
+        ("judgements", {"papers": [8], "decision": "irrelevant", "relevant": [7]}),
+        ("imports/99", {}),
+        ("reviewers", {"old": "Nobody", "new": "Ann"}),
     ],
 )
 def test_a_senseless_request_is_explained_and_changes_nothing(client, path, body):
@@ -149,3 +153,52 @@ def test_a_full_disk_is_an_error_and_never_a_false_saved(project):
         resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, limit[1:] * 2)
         assert judge(served.client, 2, note="long " * 5000).is_success
     assert [entry.record for entry in project.history()] == [2]
+
+
+def test_a_token_may_have_any_letters(project):
+    token = "пароль-для-проекта; 密码"
+    with reviewing(project.path, "--token", token) as served:
+        client = served.client
+        assert client.get("api/state").status_code == 401
+        bearer = {"Authorization": f"Bearer {token}".encode()}
+        assert client.get("api/state", headers=bearer).is_success
+        assert client.get(served.link, follow_redirects=True).is_success
+        assert client.get("api/state").is_success
+
+
+def test_a_team_is_counted_searched_renamed_and_spared_a_wrong_file(project):
+    papers = unlabelled(invented(3, 3))
+    project.add([*papers, replace(papers[5], id="twin")])
+    with reviewing(project.path, "--reviewer", "Ann") as served:
+        client = served.client
+
+        def get(path, **query):
+            return client.get(f"api/{path}", params=query).raise_for_status().json()
+
+        page = {"papers": [2, 1, 3], "decision": "irrelevant", "relevant": [1], "chosen": "model"}
+        client.post("api/judgements", json=page | {"reason": "Rats"})
+        client.post("api/judgements?reviewer=Bob", json={"papers": [2], "decision": "relevant"})
+        progress = get("progress")
+        assert (progress["read"], progress["found_at"]) == (3, [2])
+        totals = [progress["team"][name] for name in ("included", "excluded", "conflicts")]
+        assert totals == [1, 1, 1]
+        listed = get("papers", q=f"rats OR PMID {papers[3].pmid}")
+        assert (listed["total"], listed["elsewhere"]) == (1, 2)
+        assert [get("duplicates", show="merged", q=q)["total"] for q in ("twin", "no")] == [1, 0]
+
+        wrong = f"pmid,title\n{papers[3].pmid},{papers[3].title}\n7,Another paper\n"
+        (number,) = client.put("api/files?name=a.csv&kind=irrelevant", content=wrong).json()[
+            "imports"
+        ]
+        assert get("state")["counts"]["irrelevant"] == 4
+        for _ in range(2):
+            client.post(f"api/imports/{number}", json={"withdrawn": True}).raise_for_status()
+        newest = get("imports")["items"][0]
+        assert [newest[name] for name in ("name", "judgements", "withdrawn")] == ["a.csv", 2, True]
+        assert (get("state")["counts"]["irrelevant"], get("state")["papers"]) == (2, 6)
+
+        assert client.post("api/reviewers", json={"old": "ann", "new": "bob"}).json()["joined"]
+        state = get("state")
+        assert (state["reviewer"], state["readers"]) == ("Bob", [{"name": "Bob", "judged": 3}])
+        (conflict,) = get("conflicts")["items"]
+        assert [vote["reviewer"] for vote in conflict["votes"]] == ["Bob", "Bob"]

@@ -72,10 +72,10 @@ class _Search:
                 {one.number for one in stored if pmid == (one.record.pmid or one.record.id)}
             )
         text, is_whole = part["word"] or part["phrase"], not part["word"]
-        if not (plain := _plain(text)).strip():
-            return None
-        wanted = plain if is_whole else plain.rstrip()
-        noted = {paper for paper, remark in self._remarks.items() if wanted in remark}
+        wanted = _plain(text)
+        noted = {paper for paper, remark in self._remarks.items() if wanted and wanted in remark}
+        if not re.search(r"[^\W_]", text):  # the index has no punctuation, but a note may be "??"
+            return noted or None
         return noted | self._of(self._papers.matching(text, is_whole))
 
     def _everything(self) -> set[int]:
@@ -86,5 +86,4 @@ class _Search:
 
 
 def _plain(text: str) -> str:
-    """Give the words in lower case, with one space before and after each."""
-    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
+    return " ".join(text.casefold().split()).strip("*")

@@ -88,6 +88,19 @@ def test_a_merge_that_a_colleague_undid_is_undone_here(twins, copied):
     assert exported(twins) == ["relevant", "irrelevant"]
 
 
+def test_a_pair_that_one_copy_merged_and_the_other_kept_apart_stays_apart(twins, copied):
+    twins.add(Record(title="Zebrafish"))
+    theirs = copied(twins)
+    merge(twins, 1, 3, same=False)
+    merge(twins, 1, 2)
+    merge(theirs, 1, 2, same=False)
+    twins.add(theirs)
+    assert len(twins) == 3
+    merge(twins, 1, 2)
+    theirs.add(twins)
+    assert len(theirs) == 2
+
+
 def test_two_copies_without_names_are_two_readers(project, copied):
     project.add(unlabelled(invented(15, 16)))
     theirs, me = copied(project), project.review.session().reviewer

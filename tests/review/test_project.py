@@ -200,7 +200,7 @@ def test_a_damaged_or_newer_project_is_named(project, tmp_path):
     project.add(invented(100, 100))
     with pytest.raises(PubsiftError, match="added to itself"):
         project.add(project)
-    with pytest.raises(PubsiftError, match="input|project"):
+    with pytest.raises(PubsiftError, match="input"):
         project.export(project.path, format="csv")
     (cut := tmp_path / "cut.pubsift").write_bytes(project.path.read_bytes()[:70_000])
     assert_refused(run("export", cut, "-o", tmp_path / "out.csv"), "cut.pubsift", "damaged")

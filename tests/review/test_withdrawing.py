@@ -48,6 +48,14 @@ def test_a_judged_paper_stays_when_its_file_is_withdrawn(project):
     assert len(project) == 4
 
 
+def test_a_paper_that_is_withdrawn_while_it_is_read_keeps_its_judgement(project):
+    added = project.add(unlabelled(invented(2, 2)))
+    paper = project.next()
+    take_back(project, added)
+    project.judge(paper, "relevant")
+    assert [record.label for record in project.records()] == [1]
+
+
 def test_a_paper_that_another_file_has_too_stays_and_is_merged_again(project):
     papers = unlabelled(invented(2, 2))
     first = project.add(papers)

@@ -60,8 +60,7 @@ class Duplicates:
 
     def join(self, a: int, b: int, why: str) -> None:
         """Make one paper of two, whatever was said of their records before."""
-        paper_of, turn = self._papers.paper_of, self._next_turn()
-        if len(papers := {paper_of(a), paper_of(b)}) == 2:
+        if len(papers := set(map(self._papers.paper_of, (a, b)))) == 2:
             merged = self._papers.merged()
             pairs = [(min(papers), max(papers))] + [
                 (link.a, link.b)
@@ -69,14 +68,15 @@ class Duplicates:
                 if {merged.get(link.a, link.a), merged.get(link.b, link.b)} == papers
                 if not link.same
             ]
-            self.add_links(Link(*pair, True, turn, why) for pair in pairs)
+            for pair in set(pairs):
+                self._decide(*pair, True, why)
 
     def keep_apart(self, a: int, b: int) -> None:
         for record in (a, b):
             self._papers.paper_of(record)
         why = self._database.value("SELECT why FROM records WHERE id = ? AND parent = ?", b, a)
         if a != b:
-            self.add_links([Link(a, b, False, self._next_turn(), why or "")])
+            self._decide(a, b, False, why or "")
 
     def regroup(self, hidden: set[int]) -> None:
         """Bring the papers into line with the links, and with the records that are hidden."""
@@ -105,5 +105,9 @@ class Duplicates:
             ((*pair, why) for pair, why in apart.items() if pair not in marked),
         )
 
-    def _next_turn(self) -> int:
-        return int(self._database.value("SELECT coalesce(max(turn), 0) + 1 FROM links"))
+    def _decide(self, a: int, b: int, same: bool, why: str) -> None:
+        statement = (
+            "SELECT coalesce(max(turn), 0) FROM links WHERE kind = 'paper' AND a = ? AND b = ?"
+        )
+        turn = self._database.value(statement, *sorted((a, b))) + 1
+        self.add_links([Link(a, b, same, turn, why)])

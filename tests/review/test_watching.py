@@ -43,7 +43,7 @@ def test_a_saved_query_brings_only_what_is_new_ranked_and_cut(project, server, o
     assert project.update().new == 2
     assert told(project.path.parent) == [list(range(1, 11)), [11, 12]]
     assert sorted(server.fetched(), key=int) == list(map(str, range(1, 13)))
-    assert project.status().total.never_read == 12 and len(project.status().rounds) == 3
+    assert project.status().total.never_read == 12 and len(project.status().rounds) == 2
     assert int(project.next().record.pmid) % 2 == 0
 
 

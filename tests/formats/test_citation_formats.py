@@ -110,7 +110,8 @@ def test_labels_after_pmids_are_not_taken_for_pmids(read):
         ("12345678\n23456789\n1.23E+07\n", ":3: .* rounded"),
         ("@article{a,\n title = {Open,\n}\n@article{b, title = {B}}", ":1: broken BibTeX"),
         ("@string{a = {" + "x" * 9000 + "}}\n@misc{k, title = a # a # a}", ":2: .*size limit"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(90), "can't read this workbook"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(90), "other than a workbook"),
+        (b"\xd0\xcf\x11\xe0" + "Workbook".encode("utf-16-le"), "can't read this workbook"),
     ],
     ids=lambda value: repr(value[:25]),
 )

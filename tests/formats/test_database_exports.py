@@ -171,3 +171,13 @@ def test_a_list_may_mix_dois_with_pmids_and_give_labels(read):
         ("12345678", 0),
         ("10.1000/b", 0),
     ]
+
+
+def test_columns_added_to_a_table_of_tags_keep_their_meaning(read):
+    (paper,) = read("ORN,TI,IS,Abstract,Included\n1,A,1234-5678,B,yes\n")
+    assert (paper.title, paper.abstract, paper.label) == ("A", "B", 1)
+    assert paper.extra["issn"] == "1234-5678"
+
+
+def test_a_cover_with_a_title_and_an_author_is_no_paper(read):
+    assert len(read("Title,My search\nAuthor,Me\n\npmid,abstract\n111111,A\n222222,B\n")) == 2

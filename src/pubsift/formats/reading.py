@@ -11,7 +11,7 @@ from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.databases import asreview, endnote_library, sqlite
 from pubsift.formats.detection import reader_for
 from pubsift.formats.refusals import NotPapers as NotPapers
-from pubsift.formats.refusals import not_papers
+from pubsift.formats.refusals import unread_document
 from pubsift.formats.streams.containers import Package, Source, open_sources
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.structured import pubmed_xml
@@ -80,4 +80,4 @@ def _read_package(package: Package, maker: RecordMaker) -> Iterator[Record]:
         return asreview.read(package, maker, read_source)
     if package.kind == "EndNote library":
         return endnote_library.read_package(package, maker)
-    raise not_papers(maker.name, f"a {package.kind}")
+    raise unread_document(maker.name, package.kind)

@@ -14,10 +14,9 @@ _XML_KINDS = {
     "svg": "an image (SVG)",
     "article": "one article's full text (JATS XML)",
     "pmc-articleset": "full text from PubMed Central (JATS XML)",
-    "Workbook": "a workbook in Excel's XML of 2003",
     "eSearchResult": "PubMed's reply to a search",
 }
-_SEARCH_LINE = re.compile(r"^\s*#?\d+\.?\s.*(?:\bexp |\.ti,ab|\[(?i:mesh|tiab)\]|:ti,ab)", re.M)
+_SEARCH_LINE = re.compile(r"^ *#?\d+\.?\s.*(?:\bexp |\.ti,ab|\[(?i:mesh|tiab)\]|:ti,ab)", re.M)
 
 
 class NotPapers(InputError):
@@ -28,6 +27,13 @@ def not_papers(name: str, kind: str, remedy: str = _REMEDY) -> NotPapers:
     return NotPapers(f"{name}: this is {kind}, not a list of references. {remedy}")
 
 
+def unread_document(name: str, kind: str) -> NotPapers:
+    return NotPapers(
+        f"{name}: this is a {kind}, which pubsift does not read. If it holds a table of "
+        "references, save that as .xlsx or as CSV. Or else export them from their database, as RIS."
+    )
+
+
 def refuse_if_not_text(text: Text) -> None:
     head = text.head.lstrip()
     if not head:
@@ -35,7 +41,7 @@ def refuse_if_not_text(text: Text) -> None:
     if head.startswith("%PDF"):
         raise not_papers(text.name, "a PDF")
     if head.startswith("{\\rtf"):
-        raise not_papers(text.name, "a word processor's document (RTF)")
+        raise unread_document(text.name, "word processor's document (RTF)")
     if head[:2000].count("\0") > 5 or (text.is_binary and "\ufffd" in text.readable(head[:200])):
         if packing := _ARCHIVE.search(text.media_type):
             raise NotPapers(f"{text.name}: this is a {packing[0]} archive. Unpack it first.")
@@ -52,6 +58,8 @@ def unknown_xml(name: str, root: str) -> NotPapers:
         return NotPapers(
             f"{name}: this is a web page (HTML), as a failed download leaves. Download it again."
         )
+    if root == "Workbook":
+        return unread_document(name, "workbook in Excel's XML of 2003")
     return not_papers(name, _XML_KINDS.get(root, f"XML of an unknown kind, <{root}>"))
 
 

@@ -1,6 +1,7 @@
 """Journal, year, volume, issue and pages from the one line in which a database cites them."""
 
 import re
+from typing import Any
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Spring|Summer|Fall|Winter)[a-z]*"
 _PARTS = {
@@ -14,7 +15,7 @@ _PARTS = {
 _STYLES = [
     # Scopus: (2019) Cells, 12 (1), art. no. 5, pp. 101 - 109, Cited 2 times.
     r"\(YEAR\) JOURNAL(?:, VOLUME)?,?(?: ISSUE)?(?:, art\. no\. (?P<number>[^,]+?))?"
-    r"(?:, pp?\. PAGES)?[.,]*(?: Cited \d+ times?\.?)?$",
+    r"(?:, pp?\. PAGES|, \d+ p)?[., ]*(?:Article in Press\. ?)?(?:Cited \d+ times?\.?)?$",
     # Embase: Cells (2019) 12:1 (101-109). Date of Publication: 2019
     r"JOURNAL \(YEAR\)(?: VOLUME(?::(?P<issue>[^().]+?))?(?= \(|\.| Article|$))?(?: \(PAGES\))?",
     # PubMed and Journals@Ovid: Cells. 2019 Mar;12(1):101-109.
@@ -44,7 +45,7 @@ def parse_citation(line: str) -> dict[str, str]:
     return parts
 
 
-def fill_from_citation(known: dict[str, object], line: str) -> None:
+def fill_from_citation(known: dict[str, Any], line: str) -> None:
     """Add what a record's own fields have not said."""
     parts = parse_citation(line)
     if known.get("first_page"):

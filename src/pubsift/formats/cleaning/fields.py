@@ -240,8 +240,8 @@ def _complete(known: dict[str, Any], extra: dict[str, Any], export: Export) -> N
     authors = known.get("authors")
     if export.between_authors and isinstance(authors, str) and ";" not in authors:
         known["authors"] = re.split(export.between_authors, authors)
-    if export.citation in names:
-        fill_from_citation(known, clean(extra[names[export.citation]]))
+    if export.citation in names and find_year(citation := clean(extra[names[export.citation]])):
+        fill_from_citation(known, citation)
     if export.sections and "abstract" not in known:
         headings = [names[name] for name in export.sections.split() if name in names]
         sections = {name: clean(strip_markup(clean(extra[name]))) for name in headings}

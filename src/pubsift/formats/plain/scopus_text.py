@@ -45,7 +45,7 @@ def _records(text: Text) -> Iterator[tuple[int, list[str]]]:
         if not line or _BANNER.match(line):
             paragraph = len(lines)
             continue
-        if _CITATION.match(line) and _is_heading(lines[paragraph:]):
+        if _CITATION.match(line) and len(lines) - paragraph < 9 and _is_heading(lines[paragraph:]):
             if has_citation and paragraph:
                 yield start, lines[:paragraph]
                 lines, start = lines[paragraph:], number - len(lines[paragraph:])
@@ -61,7 +61,7 @@ def _records(text: Text) -> Iterator[tuple[int, list[str]]]:
 
 def _is_heading(lines: list[str]) -> bool:
     """Are these authors and a title, and not the start of a list of references?"""
-    return len(lines) < 9 and not any(line.startswith("REFERENCES:") for line in lines)
+    return not any(line.startswith("REFERENCES:") for line in lines)
 
 
 def _record(lines: list[str], start: int, maker: RecordMaker) -> Record:

@@ -105,8 +105,9 @@ class Text:
 def _tidy(blocks: Iterator[str]) -> Iterator[str]:
     held, fenced = "", None
     for block in blocks:
-        block = held + block.replace("\ufeff", "")  # joined files have a mark in the middle too
-        block = block.replace("\xa0", " ")  # as text copied from a web page has
+        if "\ufeff" in block:  # joined files have a mark in the middle too
+            block = block.replace("\ufeff", "")
+        block = held + block.replace("\xa0", " ")  # as text copied from a web page has
         cut = max(len(block.rstrip("\r")), len(block) - 2)  # "\n" may follow in the next block
         block, held = block[:cut], block[cut:]
         if "\r" in block:

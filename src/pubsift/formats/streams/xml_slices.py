@@ -59,7 +59,10 @@ def slices(text: Text, tags: Sequence[str]) -> Iterator[Slice]:
 
 def _without_comments(xml: str) -> tuple[str, str]:
     """Drop comments, and escape CDATA. One that is still open is given apart."""
-    if "<!--" not in xml and "<![CDATA[" not in xml:
+    mark = xml.find("!")  # one character is found ten times as fast as two
+    while mark >= 0 and xml[mark - 1] != "<":
+        mark = xml.find("!", mark + 1)
+    if mark < 0:
         return xml, ""
     parts, done = [], 0
     for found in _UNPARSED.finditer(xml):

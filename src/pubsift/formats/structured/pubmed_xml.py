@@ -147,8 +147,9 @@ def changes(text: Text, maker: RecordMaker) -> Iterator[Article | Deletion]:
             for attributes, pmid in every(xml, "PMID"):
                 yield Deletion(as_plain(pmid), attribute(attributes, "Version"))
             continue
-        # A later PMID is that of a comment or a correction.
-        attributes, pmid = first(xml.partition("<CommentsCorrections")[0], "PMID")
+        attributes, pmid = first(xml, "PMID")
+        if xml.find("<CommentsCorrections", 0, xml.find("<PMID")) >= 0:  # then it is a comment's
+            attributes = pmid = ""
         title = _title(xml) or text_in(xml, "BookTitle")
         abstract = _abstract(within(xml, "Abstract")) or _other_abstract(xml)
         version = attribute(attributes, "Version")

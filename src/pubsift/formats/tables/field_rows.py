@@ -13,14 +13,16 @@ from pubsift.record import Record
 
 def find_field_rows(rows: Sequence[Sequence[Any]]) -> int | None:
     """Give the position of the first field, if the names of fields run down the first column."""
-    places: dict[str, int] = {}
+    places: dict[str, list[int]] = {}
     for place, row in enumerate(rows):
-        name, *values = _filled(row) or [""]
-        if _field(name) and any(map(_field, values[:5])):
+        fields = [_field(cell) for cell in _filled(row)[:500]]
+        if "title" in fields and len({*fields} - {None}) > 1:
             return None  # an ordinary header
-        if values and (field := _field(name)):
-            places.setdefault(field, place)
-    return min(places.values()) if "title" in places and len(places) > 1 else None
+        if len(fields) > 1 and fields[0]:
+            places.setdefault(fields[0], []).append(place)
+    # A sheet's cover may give a title and an author too.
+    is_paper = len(places.get("title", ())) > 1 or "abstract" in places or len(places) > 3
+    return min(places.values())[0] if "title" in places and len(places) > 1 and is_paper else None
 
 
 def read_field_rows(rows: Iterable[Row], maker: RecordMaker) -> Iterator[Record]:
@@ -32,7 +34,7 @@ def read_field_rows(rows: Iterable[Row], maker: RecordMaker) -> Iterator[Record]
         if name == "SEARCH QUERY" or not (values or _field(name)):
             continue  # a banner, a gap, a rule, or a record's number
         name = clean(name)
-        if fields and name == next(iter(fields)):
+        if fields and plain(name) == plain(next(iter(fields))):
             yield _record(fields, start, maker)
             fields = {}
         start = start if fields else line

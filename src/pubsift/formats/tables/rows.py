@@ -56,8 +56,8 @@ def read_rows(header: Sequence[Any], rows: Iterable[Row], maker: RecordMaker) ->
                 maker.warn("total", line, "left out a row of totals.")
                 continue
         if dialect:
-            label = values.pop(found.get("label", ""), None)
-            yield dialect.record(Tags.of_cells(values), line, maker, label)
+            added = {field: values.pop(name) for field, name in found.items() if len(name) > 2}
+            yield dialect.record(Tags.of_cells(values), line, maker, added)
         elif not all(is_blank(clean(values[name])) for name in naming):
             yield maker.from_named(values, line)
         else:

@@ -12,7 +12,7 @@ from typing import IO, Any
 from pubsift.errors import InputError, OutputError, PubsiftError
 from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.cleaning.values import clean
-from pubsift.formats.refusals import not_papers, unknown_table
+from pubsift.formats.refusals import unknown_table, unread_document
 from pubsift.formats.tables.field_rows import find_field_rows, read_field_rows
 from pubsift.formats.tables.rows import HEADER_REACH, Row, as_rows, find_header, read_rows
 from pubsift.record import Record
@@ -44,7 +44,9 @@ def read_xls(file: IO[bytes], maker: RecordMaker) -> Iterator[Record]:
 
     content = file.read()
     if "WordDocument".encode("utf-16-le") in content:
-        raise not_papers(maker.name, "a Word document")
+        raise unread_document(maker.name, "Word document")
+    if not any(stream.encode("utf-16-le") in content for stream in ("Workbook", "Book")):
+        raise unread_document(maker.name, "Microsoft file other than a workbook")
     with _damage(maker.name):
         # xlrd calls some sound files corrupt, and prints its remarks unless it is given a log.
         book = xlrd.open_workbook(

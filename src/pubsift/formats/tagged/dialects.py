@@ -62,7 +62,10 @@ class Dialect:
     def has_header(self, names: list[str]) -> bool:
         return any({*columns.split()} <= {*names} for columns in self.headers)
 
-    def record(self, tags: Tags, line: int | str, maker: RecordMaker, label: Any = None) -> Record:
+    def record(
+        self, tags: Tags, line: int | str, maker: RecordMaker, added: Mapping[str, Any] = {}
+    ) -> Record:
+        """`added` are the fields of a table's other columns, such as a user's labels."""
         once = self._of("year", "journal", "citation", "authors")
         if any(tags.holds_several(title, *once) for title in self._of("title")):
             raise maker.several_in_one(line)
@@ -72,7 +75,7 @@ class Dialect:
             tags.peek(*self._of("notes")),
             tags.peek(*self._of("url")),
         )
-        known: dict[str, Any] = {"pmid": pmid, "label": label, "authors": self._authors(tags)}
+        known: dict[str, Any] = {"pmid": pmid, "authors": self._authors(tags)}
         known["abstract"] = " ".join(dict.fromkeys(tags.take(*self._of("abstract"))))
         for name in _LISTS:
             take = tags.take if self.wraps_lists else tags.take_items
@@ -84,6 +87,7 @@ class Dialect:
         known["doi"] = known["doi"] or doi_in_links(tags.peek(*self._of("url")))
         for name, noise in self.noise.items():
             known[name] = _without(noise, known[name] or "")
+        known |= {name: value for name, value in added.items() if value not in (None, "")}
         for citation in tags.peek(*self._of("citation"))[:1]:
             fill_from_citation(known, citation)
 
@@ -142,7 +146,7 @@ _OVID_NOISE = {
     "title": r" ?\[(?:Article|Report|Review|Editorial|Letter|Miscellaneous\b[\w ]*|References"
     r"|\d+ refs)\]\.?",
     # Roles, degrees and the marks of affiliations
-    "authors": r" ?\[[^\[\]]*\]|(?<=[a-z.]) (?:MD|Ph\.?D|MSc|MPH)\b.+| [\d,*+ ]{1,30}$",
+    "authors": r" ?\[[^\[\]]*\]|(?<=[a-z.]) (?:MD|Ph\.?D|MSc|MPH)\.?[ ,].+| [\d,*+ ]{1,30}$",
 }
 _OVID_BANNER = r"Database(?:\(s\))?: |Search Strategy:"
 _NUMBERED = r" *<\d+\.? ?>$"

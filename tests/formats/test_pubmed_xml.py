@@ -117,3 +117,15 @@ def test_a_scan_gets_headings_and_versions_without_the_whole_record(tmp_path):
         assert paper.mesh == ["Lymphoma, B-Cell", "Mice/*growth & development"]
         assert paper.keywords == ["E. coli"]
         assert (paper.publication_types, paper.journal) == (["Review"], "Cells & tissues")
+
+
+def test_replies_joined_in_one_file_are_all_read(read):
+    prolog = '<?xml version="1.0" ?>\n<!DOCTYPE PubmedArticleSet PUBLIC "x"\n "pubmed.dtd">\n'
+    assert read("".join(prolog + whole(one) for one in MANY)) == read(whole(*MANY))
+    assert len(read("".join(MANY[:3]))) == 3
+
+
+def test_entities_are_refused(read):
+    doctype = '<!DOCTYPE PubmedArticleSet [<!ENTITY x "y">]>'
+    with pytest.raises(pubsift.PubsiftError, match="declares entities"):
+        read(doctype + whole(article(1, "&x;")))

@@ -92,6 +92,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content, saved_as):
         CSV.replace("twice; ", "twice;\n"),
         json.dumps(OBJECTS, indent=2),
         json.dumps({"query": "x", "records": OBJECTS}),
+        json.dumps({"records": OBJECTS, "title": "My search"}) + "\n",
     ],
 )
 def test_a_table_as_people_type_it_reads_like_a_clean_one(read, content):

@@ -58,10 +58,13 @@ def _whole_line(line: str) -> Object | None:
 
 
 def _records_in(values: Object, is_paper: Callable[[Object], bool]) -> list[Object]:
-    for key in _LISTS:
-        listed: Any = values.get(key)
+    """Give a collection's records, or else the object itself."""
+    for key in filter(values.__contains__, _LISTS):
+        listed, own = values[key], dict(values)
+        if key != "data" and "title" in own and [*own].index("title") > [*own].index(key):
+            del own["title"]  # that of the collection
         is_filled = isinstance(listed, list) and (listed or key in _BIOC_LISTS)
-        if is_filled and all(isinstance(item, dict) for item in listed) and not is_paper(values):
+        if is_filled and all(isinstance(item, dict) for item in listed) and not is_paper(own):
             return list(listed)
     return [values]
 
@@ -137,11 +140,12 @@ class _Stream:
             yield from self._key_by_key(line)
 
     def _starts_paper(self) -> bool:
-        """Is the next object a paper, and whole in the buffer?"""
+        """Is the next object whole in the buffer, and no collection?"""
         try:
-            return self.is_paper(_DECODER.raw_decode(self.buffer, self.place)[0])
+            values, _ = _DECODER.raw_decode(self.buffer, self.place)
         except (ValueError, RecursionError):
             return False
+        return any(record is values for record in _records_in(values, self.is_paper))
 
     def _key_by_key(self, line: int) -> Iterator[tuple[int, Object]]:
         """Read an object so that a collection's records are never in memory at once."""

@@ -15,10 +15,11 @@ from lxml import etree
 
 from pubsift.formats.cleaning.values import mark_exponents
 from pubsift.formats.streams.decoding import Text
-from pubsift.formats.streams.xmlstream import entities_refused, fed_to, qualified_root
+from pubsift.formats.streams.xmlstream import fed_to, qualified_root
 
 _ATTRIBUTES = r"""[^>"'/]*(?:(?:"[^"]*"|'[^']*')[^>"'/]*)*"""
 _TAG = re.compile(rf"<\?.*?\?>|</?{_ATTRIBUTES}/?>", re.DOTALL)
+_PROLOG = re.compile(r"<\?xml\s[^<>]*>|<!DOCTYPE[^<>\[]*(?:\[\s*\]\s*)?>")
 _UNPARSED = re.compile(r"<!--.*?(-->|\Z)|<!\[CDATA\[(.*?)(\]\]>|\Z)", re.DOTALL)
 
 
@@ -38,31 +39,47 @@ def slices(text: Text, tags: Sequence[str]) -> Iterator[Slice]:
     checker = etree.XMLParser(target=_NoTree(), resolve_entities=False, no_network=True)
     prefix = qualified_root(text.head[:100_000]).rpartition(":")[0]
     opening = re.compile(rf"<({'|'.join(tags)})(?=[\s>]){_ATTRIBUTES}>")
-    waiting, line, is_prolog = "", 1, True
-    for block in fed_to(checker, text):
+    waiting, line = "", 1
+    for block in fed_to(checker, _as_one_document(text), text):
         xml, unfinished = _without_comments(waiting + block)
         if prefix:
             xml = xml.replace(f"<{prefix}:", "<").replace(f"</{prefix}:", "</")
-        if is_prolog and "<!ENTITY" in xml:
-            raise entities_refused(text, xml.count("\n", 0, xml.index("<!ENTITY")) + 1)
         done = counted = 0
         while (found := opening.search(xml, done)) and (
             end := xml.find(f"</{found[1]}", found.end())
         ) >= 0:
             line += xml.count("\n", counted, found.start())
-            counted, done, is_prolog = found.start(), end, False
+            counted, done = found.start(), end
             text.record_ended()
             yield Slice(found[1], xml[found.end() : end], line)
         line += xml.count("\n", counted, done)
         waiting = xml[done:] + unfinished
 
 
+def _as_one_document(text: Text) -> Iterator[str]:
+    """Scripts join the replies of a service in one file, each with its own prolog and root."""
+    yield '<!DOCTYPE end-of-file SYSTEM "unread"><end-of-file>'  # the name shows in lxml's messages
+    held = ""
+    for block in text.blocks():
+        cut = block.rfind(">") + 1
+        block, held = (held + block[:cut], block[cut:]) if cut else ("", held + block)
+        if _has_tag(block, "?") or _has_tag(block, "!"):
+            block = _PROLOG.sub(lambda found: "\n" * found[0].count("\n"), block)
+        yield block
+    yield held + "</end-of-file>"
+
+
+def _has_tag(xml: str, sign: str) -> bool:
+    """Look for "<" and this sign. One rare character is found ten times as fast as the two."""
+    place = xml.find(sign)
+    while place >= 0 and xml[place - 1] != "<":
+        place = xml.find(sign, place + 1)
+    return place >= 0
+
+
 def _without_comments(xml: str) -> tuple[str, str]:
     """Drop comments, and escape CDATA. One that is still open is given apart."""
-    mark = xml.find("!")  # one character is found ten times as fast as two
-    while mark >= 0 and xml[mark - 1] != "<":
-        mark = xml.find("!", mark + 1)
-    if mark < 0:
+    if not _has_tag(xml, "!"):
         return xml, ""
     parts, done = [], 0
     for found in _UNPARSED.finditer(xml):

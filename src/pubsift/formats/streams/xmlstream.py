@@ -56,21 +56,21 @@ def _finished(text: Text, tags: Collection[str]) -> Iterator[Element]:
         remove_pis=True,
     )
     checked = False
-    for _ in fed_to(parser, text):
+    for _ in fed_to(parser, text.blocks(), text):
         for _, element in parser.read_events():
             if not checked:
                 checked, dtd = True, element.getroottree().docinfo.internalDTD
                 if dtd is not None and dtd.entities():
-                    raise entities_refused(text, None)
+                    raise _entities_refused(text, None)
             yield element
 
 
-def fed_to(parser: etree.XMLParser, text: Text) -> Iterator[str]:
+def fed_to(parser: etree.XMLParser, blocks: Iterator[str], text: Text) -> Iterator[str]:
     """Give each block of the text once the parser has accepted it."""
     if (place := text.head.find("<!ENTITY")) >= 0:
-        raise entities_refused(text, text.head.count("\n", 0, place) + 1)
+        raise _entities_refused(text, text.head.count("\n", 0, place) + 1)
     try:
-        for number, block in enumerate(text.blocks()):
+        for number, block in enumerate(blocks):
             # The text is already decoded, so what the declaration says of it no longer holds.
             parser.feed((block if number else _DECLARATION.sub(r"\1", block)).encode())
             yield block
@@ -93,7 +93,7 @@ def text_of(element: Element | None) -> str:
     return "".join(element.itertext()) if len(element) else element.text or ""
 
 
-def entities_refused(text: Text, line: int | None) -> InputError:
+def _entities_refused(text: Text, line: int | None) -> InputError:
     problem = "the XML declares entities, which pubsift never expands. Remove the DOCTYPE."
     return text.fault(line, problem)
 

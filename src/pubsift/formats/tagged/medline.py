@@ -24,26 +24,29 @@ _NAMES = {
 
 
 def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
-    tags, start, opening, after_gap = Tags(), 0, "", True
+    tags, start, after_gap = Tags(), 0, True
     for number, line in enumerate(text.lines(), start=1):
         if found := _LINE.match(line) or (
             line[4:5] == "-" and _LINE.match(line[:4].upper() + line[4:])
         ):
             tag = found[1]
-            # PubMed Central starts a record with PMC and ERIC with OWN; PubMed has both within it.
-            if (tag in tags and (tag in ("PMID", "OWN") or (tag == "PMC" and after_gap))) or (
-                tag == "PMID" and opening == "OWN" and "TI" in tags and after_gap
-            ):
+            if _opens_record(tag, tags, after_gap):
                 yield _record(tags, start, maker)
                 tags = Tags()
-            if not tags:
-                start, opening = number, tag
+            start = start if tags else number
             tags.add(tag, found[2])
         elif tags and not (after_gap and not line.startswith(" ")):
             tags.continue_with(line)
         after_gap = not line.strip()
     if tags:
         yield _record(tags, start, maker)
+
+
+def _opens_record(tag: str, tags: Tags, after_gap: bool) -> bool:
+    """PubMed Central starts a record with PMC and ERIC with OWN. PubMed has both within it."""
+    if tag == "PMID":
+        return tag in tags or (after_gap and tags.peek("OWN") == ["ERIC"])
+    return tag in tags and (tag == "OWN" or (tag == "PMC" and after_gap))
 
 
 def _record(tags: Tags, line: int, maker: RecordMaker) -> Record:

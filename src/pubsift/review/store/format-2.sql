@@ -151,15 +151,22 @@ CREATE TABLE samples (
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY,
     digest TEXT NOT NULL UNIQUE,
-    record INTEGER REFERENCES records,  -- none while it is in doubt
     name TEXT NOT NULL,
-    media_type TEXT NOT NULL,
-    origin TEXT NOT NULL,
-    added TEXT NOT NULL
+    kind TEXT NOT NULL,    -- pdf, jats or bioc
+    size INTEGER NOT NULL,
+    pages INTEGER NOT NULL,
+    has_text INTEGER NOT NULL,
+    origin TEXT NOT NULL,  -- the service that it was fetched from, if any
+    added TEXT NOT NULL,
+    record INTEGER REFERENCES records,  -- none while it is in doubt
+    matched_by TEXT NOT NULL,
+    changes INTEGER NOT NULL,  -- the times that a person placed it; between copies, more wins
+    removed INTEGER NOT NULL,  -- its row stays, so that a colleague's copy won't bring it back
+    via INTEGER REFERENCES imports
 );
 -- Apart from the list of documents, so that reading that list reads no file.
 CREATE TABLE document_contents (
     document INTEGER PRIMARY KEY REFERENCES documents,
-    passages TEXT NOT NULL,  -- JSON
+    text TEXT NOT NULL,  -- JSON
     content BLOB NOT NULL
 );

@@ -1,5 +1,8 @@
+// Makes elements. Text only ever becomes text nodes, so no paper or note can be markup.
+
 const SVG = new Set(["svg", "path", "text"]);
 
+/** `h("p.soft", { title: "Why" }, "text", child)`. Children that are false or null are left out. */
 export function h(name, attributes = {}, ...children) {
   const [tag, ...classes] = name.split(".");
   const element = SVG.has(tag)
@@ -9,27 +12,42 @@ export function h(name, attributes = {}, ...children) {
   for (const [key, value] of Object.entries(attributes)) {
     if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
     else if (key === "value") element.value = value;
-    else if (value !== false && value != null)
-      element.setAttribute(key, value === true ? "" : value);
+    else if (value === true) element.setAttribute(key, "");
+    else if (value !== false && value != null) element.setAttribute(key, value);
   }
   return fill(element, ...children);
 }
 
 export function fill(element, ...children) {
-  if (children.length) element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return element;
+}
+
+/** Fills a box anew, and keeps the keyboard's place in it. */
+export function redraw(box, ...children) {
+  const controls = () => [...box.querySelectorAll("a, button:enabled, input, summary")];
+  const place = controls().indexOf(document.activeElement);
+  fill(box, children);
+  if (place >= 0) (controls()[place] ?? controls().at(-1))?.focus({ preventScroll: true });
 }
 
 export const number = (n) => n.toLocaleString("en");
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const moment = (at) =>
+  new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
 export const field = (text, control) => h("label.grow", {}, text, control);
-export const select = (options, chosen, more = {}) =>
+export const keyHint = (letter) => h("kbd", { "aria-hidden": "true" }, letter);
+export const options = (texts, chosen) =>
+  Object.entries(texts).map(([value, text]) =>
+    h("option", { value, selected: value === chosen }, text),
+  );
+export const select = (texts, chosen, more = {}) => h("select", more, options(texts, chosen));
+export const suggestions = (id, values) =>
   h(
-    "select",
-    more,
-    Object.entries(options).map(([value, text]) =>
-      h("option", { value, selected: value === chosen }, text),
-    ),
+    "datalist",
+    { id },
+    values.map((value) => h("option", { value })),
   );
 export const empty = (title, ...text) =>
-  h("section.card.empty", {}, h("h2", {}, title), h("p.soft", {}, ...text));
+  h("section.card.empty", {}, h("h2", {}, title), h("p.soft", {}, text));

@@ -1,15 +1,26 @@
-// What the page tells the reader.
+// What the page tells the reader: a fault stays until they act again, and a notice fades.
+
+const banner = document.querySelector("#fault");
+const toast = document.querySelector("#notice");
+let fading;
 
 export function fault(text) {
-  const banner = document.querySelector("#fault");
   banner.textContent = text;
   banner.hidden = !text;
 }
 
-let fading;
+/** A call that was cut short because the reader left the screen is no fault. */
+export function report(error) {
+  if (error.name !== "AbortError") fault(error.message);
+}
+
+/** For work in the background, whose failure must not cover up an unsaved judgement. */
+export function reportIfClear(error) {
+  if (banner.hidden) report(error);
+}
+
 export function notice(text) {
-  const box = document.querySelector("#notice");
-  box.textContent = text;
+  toast.textContent = text;
   clearTimeout(fading);
-  fading = setTimeout(() => (box.textContent = ""), 2500);
+  fading = setTimeout(() => toast.replaceChildren(), Math.max(2500, 60 * text.length));
 }

@@ -1,26 +1,44 @@
-// Calls to the routes.
+// Calls to the routes. `src/pubsift/web/replies.py` has the types of their replies.
 
-export const reviewer = new URLSearchParams(location.search).get("reviewer") ?? "";
+let reviewer = "";
+
+/** Says who makes the calls from now on. With no name, it is the project's usual reviewer. */
+export function callAs(name) {
+  reviewer = name;
+}
 
 export function address(path, query = {}) {
   return `/api/${path}?${new URLSearchParams({ reviewer, ...query })}`;
 }
 
-export async function ask(path, query, options) {
-  let reply;
+async function call(path, query, request, unanswered) {
+  let reply, text;
   try {
-    reply = await fetch(address(path, query), options);
-  } catch {
-    throw new Error("pubsift does not answer, so this is not saved. Start it again, then repeat.");
+    reply = await fetch(address(path, query), request);
+    text = await reply.text();
+  } catch (error) {
+    throw error.name === "AbortError" ? error : new Error(unanswered);
   }
-  const text = await reply.text();
   if (reply.ok) return JSON.parse(text);
   throw new Error(text.startsWith("{") ? JSON.parse(text).detail : text);
 }
 
-export const send = (path, body) =>
-  ask(
+export function get(path, query, signal) {
+  return call(path, query, { signal }, "pubsift does not answer. Is it still running?");
+}
+
+export function post(path, values, more = {}) {
+  const headers = { "Content-Type": "application/json" };
+  const request = { method: "POST", headers, body: JSON.stringify(values), ...more };
+  return call(
     path,
     {},
-    { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) },
+    request,
+    "pubsift does not answer, so this is not saved. Start it again, then repeat.",
   );
+}
+
+export function putFile(file, query) {
+  const unanswered = `${file.name}: it did not arrive. Check that it is a file and that pubsift is running, then drop it again.`;
+  return call("files", { name: file.name, ...query }, { method: "PUT", body: file }, unanswered);
+}

@@ -1,12 +1,22 @@
 // One visit to a screen. Whatever the screen starts through it ends when the reader leaves.
+
+import { fill, redraw } from "./dom.js";
+import { get } from "./server.js";
 import { stateChanges } from "./state.js";
 
 export class View {
   #visit = new AbortController();
 
-  /** `argument` is what follows the screen's name in the address, as in `#paper/12`. */
-  constructor(argument) {
+  /** A screen may set this, to scroll or focus once its elements are in the page. */
+  onShown = null;
+
+  /**
+   * `argument` follows the screen's name in the address, as in `#paper/12`.
+   * `from` is the address that the reader came from, or "" if that was outside the page.
+   */
+  constructor(argument, from) {
     this.argument = argument;
+    this.from = from;
   }
 
   get isOpen() {
@@ -17,12 +27,38 @@ export class View {
     this.#visit.abort();
   }
 
+  /** Reads from the server. If the reader leaves first, the code that awaits it goes no further. */
+  get(path, query) {
+    return get(path, query, this.#visit.signal);
+  }
+
+  /** Returns to the screen that the reader came from, and never leaves the page. */
+  goBack() {
+    if (!this.isOpen) return;
+    if (this.from) history.back();
+    else location.replace("#screen");
+  }
+
+  onClose(listener) {
+    this.#visit.signal.addEventListener("abort", listener);
+  }
+
   listen(target, type, listener) {
     target.addEventListener(type, listener, { signal: this.#visit.signal });
   }
 
   onState(listener) {
     this.listen(stateChanges, "change", listener);
+  }
+
+  /** Fills `element` with what `draw` gives, now and whenever the state changes. */
+  following(element, draw) {
+    this.onState(() => {
+      const next = fill(element.cloneNode(), draw());
+      // Replacing a link or a button would lose a click that has begun on it.
+      if (!next.isEqualNode(element)) redraw(element, [...next.childNodes]);
+    });
+    return fill(element, draw());
   }
 
   /** Binds keys, such as `{ u: undo }`. They rest while the reader types in a field. */
@@ -37,3 +73,6 @@ export class View {
     });
   }
 }
+
+/** Opens the present screen afresh. */
+export const reopen = () => dispatchEvent(new HashChangeEvent("hashchange"));

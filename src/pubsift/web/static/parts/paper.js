@@ -1,4 +1,5 @@
-// The parts of a paper, as every view shows them.
+// The parts of a paper, as every screen shows them.
+
 import { button } from "../actions.js";
 import { h } from "../dom.js";
 
@@ -9,7 +10,7 @@ export const NAMES = {
   unread: "Unread",
 };
 
-export function shaded(pieces) {
+function shaded(pieces) {
   return pieces.map(([text, shade, own]) => {
     if (own) return h(`mark.${own}`, {}, text);
     return shade ? h(`mark.${shade > 0 ? "up" : "down"}.d${Math.abs(shade)}`, {}, text) : text;
@@ -17,6 +18,7 @@ export function shaded(pieces) {
 }
 
 export const title = (paper) => (paper.title ? shaded(paper.shaded.title) : "(no title)");
+export const decisionOn = (paper) => paper.judgement?.decision ?? "unread";
 export const badge = (decision) => h(`span.badge.${decision}`, {}, NAMES[decision]);
 
 export function citation(paper) {
@@ -41,7 +43,8 @@ export function abstract(paper) {
     : h("p.abstract", {}, paper.shaded ? shaded(paper.shaded.abstract) : paper.abstract);
 }
 
-export const folded = (paper) => h("details", {}, h("summary", {}, "Abstract"), abstract(paper));
+export const folded = (paper, more = {}) =>
+  h("details", more, h("summary", {}, "Abstract"), abstract(paper));
 
 export function remarks(entry) {
   const parts = [
@@ -52,15 +55,12 @@ export function remarks(entry) {
   return parts.some(Boolean) && h("p.soft.remarks", {}, parts.filter(Boolean).join(" · "));
 }
 
-// Pressing the decision that stands takes it away.
-export function choices(standing, decide) {
-  return h(
-    "div.row",
-    {},
-    ["relevant", "irrelevant"].map((decision) =>
-      button(decision, NAMES[decision], () => decide(decision === standing ? "unread" : decision), {
-        "aria-pressed": String(decision === standing),
-      }),
-    ),
-  );
+/** Buttons for a row. Pressing the decision that stands takes it away, and the button says so. */
+export function choices(standing, decide, secondPress = "Press again to make it unread") {
+  const choice = (decision) => {
+    const stands = decision === standing;
+    const more = { "aria-pressed": String(stands), title: stands && secondPress };
+    return button(decision, NAMES[decision], () => decide(stands ? "unread" : decision), more);
+  };
+  return h("div.row", {}, choice("relevant"), choice("irrelevant"));
 }

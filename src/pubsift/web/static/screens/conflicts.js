@@ -1,36 +1,31 @@
-// Where reviewers disagree.
+// Where reviewers disagree, and how the team has settled it.
+
+import { act, button } from "../actions.js";
 import { count, empty, h } from "../dom.js";
 import { notice } from "../messages.js";
-import { judge } from "../parts/judging.js";
+import { judge, undo } from "../parts/judging.js";
 import { paged } from "../parts/paging.js";
 import { badge, choices, citation, folded, remarks, title } from "../parts/paper.js";
-import { ask } from "../server.js";
 
-export async function openConflicts() {
-  const box = h("div");
-  const load = paged(
-    box,
-    (offset) => ask("conflicts", { offset }),
-    (page) => [
-      page.agreements.length > 0 &&
-        h(
-          "section.card",
-          {},
-          page.agreements.map((line) => h("p", {}, line)),
-          h("p", {}, h("b", {}, `${count(page.open, "conflict")} to settle.`)),
+export async function openConflicts(view) {
+  const { box, load } = paged(view, "conflicts", (page) => [
+    summary(page),
+    page.total
+      ? h("ul.card.items", {}, page.items.map(row))
+      : empty(
+          "No conflicts",
+          "Papers on which two reviewers disagree will be listed here. Name a reviewer under ",
+          h("a", { href: "#setup" }, "Set-up"),
+          ".",
         ),
-      page.total
-        ? h("ul.card.items", {}, page.items.map(row))
-        : empty(
-            "No conflicts",
-            "Papers on which two reviewers disagree will be listed here. Name a reviewer under ",
-            h("a", { href: "#setup" }, "Set-up"),
-            ".",
-          ),
-    ],
-  );
+  ]);
 
-  function row({ paper, votes, settlement }) {
+  function row({ paper, votes, settlement, settlements, outdated, state: outcome }) {
+    async function settle(decision) {
+      await judge({ papers: [paper.number], decision, settles: true });
+      notice(decision === "unread" ? "The settlement is taken back." : "Settled for the team.");
+      await load();
+    }
     return h(
       "li",
       {},
@@ -41,19 +36,53 @@ export async function openConflicts() {
         citation(paper),
         folded(paper),
         votes.map((vote) => [
-          h("p", {}, `${vote.reviewer}: `, badge(vote.decision)),
+          h("p", {}, `${vote.reviewer || "Imported"}: `, badge(vote.decision)),
           remarks(vote),
         ]),
-        settlement && h("p", {}, `Settled by ${settlement.reviewer}: `, badge(settlement.decision)),
+        settlements.map((entry) =>
+          h("p", {}, `Settled by ${entry.reviewer}: `, badge(entry.decision)),
+        ),
+        outdated && [
+          h(
+            "p.warning",
+            {},
+            `This settlement is outdated. The reviewers have since agreed that the paper is ${outcome}, and exports say so.`,
+          ),
+          h(
+            "p",
+            {},
+            button("", "Drop the settlement", () => settle("unread")),
+          ),
+        ],
       ),
-      choices(settlement?.decision, async (decision) => {
-        await judge({ papers: [paper.number], decision, settles: true });
-        notice(decision === "unread" ? "Opened again." : "Settled for the team.");
-        await load();
-      }),
+      choices(!outdated && settlement?.decision, settle, "Press again to take the settlement back"),
     );
   }
 
   await load();
+  view.onKeys({ u: () => act(() => undo().then(() => load())) });
   return [h("h1", {}, "Conflicts"), box];
+}
+
+function summary({ agreements, open, outdated, total }) {
+  return (
+    (agreements.length > 0 || total > 0) &&
+    h(
+      "section.card",
+      {},
+      agreements.map((line) => h("p", {}, line)),
+      h(
+        "p",
+        {},
+        h("b", {}, `${count(open, "conflict")} to settle.`),
+        outdated > 0 && ` ${count(outdated, "outdated settlement")} to look at.`,
+      ),
+      total > 0 &&
+        h(
+          "p.soft",
+          {},
+          "A button settles the paper for the team, and a second press takes that back. Nobody's own answer changes.",
+        ),
+    )
+  );
 }

@@ -1,62 +1,73 @@
 // Pairs that may be one paper, and the merges that were made.
-import { button } from "../actions.js";
+
+import { act, button } from "../actions.js";
 import { empty, h, select } from "../dom.js";
-import { fault, notice } from "../messages.js";
-import { paged } from "../parts/paging.js";
+import { notice } from "../messages.js";
+import { paged, searchForm } from "../parts/paging.js";
 import { citation, folded } from "../parts/paper.js";
-import { ask, send } from "../server.js";
+import { post } from "../server.js";
 import { refreshState } from "../state.js";
 
-export async function openDuplicates() {
-  const show = select(
-    { doubtful: "Doubtful pairs", merged: "Merged records", apart: "Pairs kept apart" },
-    "doubtful",
-    { onchange: () => load(0).catch((error) => fault(error.message)) },
-  );
-  const box = h("div");
-  const load = paged(
-    box,
-    (offset) => ask("duplicates", { show: show.value, offset }),
-    (page) =>
-      page.total ? page.items.map(pair) : empty("None", "There is no such pair in this project."),
-  );
+const KINDS = { doubtful: "Doubtful pairs", merged: "Merged records", apart: "Pairs kept apart" };
+
+export async function openDuplicates(view) {
+  const search = h("input", {
+    type: "search",
+    placeholder: "words of a title, an author, a PMID or a DOI",
+  });
+  const kind = select(KINDS, "doubtful", { onchange: () => act(find) });
+  let query;
+  const { box, load } = paged(view, "duplicates", draw, () => query);
+
+  function find() {
+    query = { show: kind.value, q: search.value };
+    return load(0);
+  }
+
+  function draw(page) {
+    if (page.total) return page.items.map(pair);
+    return empty(
+      "None",
+      query.q
+        ? `No pair under “${KINDS[query.show]}” matches the search.`
+        : "There is no such pair in this project.",
+    );
+  }
 
   function pair({ a, b, why }) {
     const settle = (text, same) =>
       button("", text, async () => {
-        await send("duplicates", { a: a.number, b: b.number, same });
+        await post("duplicates", { a: a.number, b: b.number, same });
         notice(same ? "Merged." : "Kept as two papers.");
         await Promise.all([load(), refreshState()]);
       });
     return h(
       "section.card",
       {},
-      h(
-        "div.columns",
-        {},
-        [a, b].map((side) =>
-          h(
-            "div",
-            {},
-            h("p.soft", {}, `${side.source}, record ${side.id}`),
-            h("h2", {}, side.title || "(no title)"),
-            citation(side),
-            folded(side),
-          ),
-        ),
-      ),
+      h("div.columns", {}, side(a), side(b)),
       h(
         "div.row.ends",
         {},
         h("span.soft.grow", {}, why),
-        show.value === "merged"
+        query.show === "merged"
           ? settle("Undo the merge", false)
           : settle("One paper: merge", true),
-        show.value === "doubtful" && settle("Two papers", false),
+        query.show === "doubtful" && settle("Two papers", false),
       ),
     );
   }
 
-  await load();
-  return [h("h1", {}, "Duplicates"), h("div.card.row", {}, h("label", {}, "Show", show)), box];
+  await find();
+  view.onKeys({ "/": () => search.focus() });
+  return [h("h1", {}, "Duplicates"), searchForm(search, kind, find), box];
 }
+
+const side = (record) =>
+  h(
+    "div",
+    {},
+    h("p.soft", {}, `${record.source}, record ${record.id}`),
+    h("h2", {}, record.title || "(no title)"),
+    citation(record),
+    folded(record),
+  );

@@ -1,10 +1,11 @@
 // Every judgement that this reviewer has made or was given, the newest first.
-import { empty, h } from "../dom.js";
+
+import { act } from "../actions.js";
+import { empty, h, moment, redraw } from "../dom.js";
 import { notice } from "../messages.js";
-import { judge } from "../parts/judging.js";
+import { judge, undo } from "../parts/judging.js";
 import { paged } from "../parts/paging.js";
 import { badge, choices, remarks } from "../parts/paper.js";
-import { ask } from "../server.js";
 
 const HOW = {
   model: "picked by the model",
@@ -13,43 +14,59 @@ const HOW = {
   import: "imported",
 };
 
-export async function openHistory() {
-  const box = h("div");
-  const load = paged(
-    box,
-    (offset) => ask("history", { offset }),
-    (page) =>
-      page.total
-        ? h("ul.card.items", {}, page.items.map(row))
-        : empty("No judgements yet", "Each will be listed here, and can be changed."),
+export async function openHistory(view) {
+  const { box, load } = paged(view, "history", (page) =>
+    page.total
+      ? h("ul.card.items", {}, page.items.map(row))
+      : empty("No judgements yet", "Each will be listed here, and can be changed."),
   );
-
-  function row({ number, title, entry, undone, stands }) {
-    const when = new Date(entry.at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const facts = [
-      when,
-      entry.settles ? "settles a conflict" : HOW[entry.chosen],
-      !stands && (undone ? "undone" : "changed since"),
-    ];
-    return h(
-      stands ? "li" : "li.past",
+  await load();
+  view.onKeys({ u: () => act(() => undo().then(() => load())) });
+  return [
+    h("h1", {}, "History"),
+    h(
+      "p.soft",
       {},
-      h(
-        "div.grow",
-        {},
-        h("h2", {}, h("a", { href: `#paper/${number}` }, title || "(no title)")),
-        h("p.soft", {}, badge(entry.decision), " ", facts.filter(Boolean).join(" · ")),
-        remarks(entry),
-      ),
-      stands &&
-        choices(entry.decision, async (decision) => {
-          await judge({ papers: [number], decision, settles: entry.settles });
-          notice("Changed. The earlier judgement stays in the history.");
-          await load();
-        }),
-    );
+      "Press the other button to change a judgement. A second press of the one that stands makes the paper unread.",
+    ),
+    box,
+  ];
+}
+
+function row(item) {
+  const element = h("li");
+  let now = item;
+
+  // The row shows the new entry where the reader is, with the earlier one below it.
+  async function change(decision) {
+    const { entry } = now;
+    if (decision === entry.decision) return;
+    await judge({ papers: [item.number], decision, settles: entry.settles });
+    element.after(h("li.past", {}, description({ ...now, stands: false })));
+    const reason = decision === "relevant" ? "" : entry.reason;
+    now = { ...now, entry: { ...entry, decision, reason, at: Date.now() } };
+    draw();
+    const unread = entry.settles ? "The conflict is open again." : "The paper is unread again.";
+    notice(decision === "unread" ? unread : "Changed. The earlier judgement stays in the history.");
   }
 
-  await load();
-  return [h("h1", {}, "History"), box];
+  function draw() {
+    redraw(element, description(now), now.stands && choices(now.entry.decision, change));
+  }
+
+  element.classList.toggle("past", !item.stands);
+  draw();
+  return element;
+}
+
+function description({ number, title, entry, undone, stands }) {
+  const facts = [moment(entry.at), entry.settles ? "settles a conflict" : HOW[entry.chosen]];
+  if (!stands) facts.push(undone ? "undone" : "changed since");
+  return h(
+    "div.grow",
+    {},
+    h("h2", {}, h("a", { href: `#paper/${number}` }, title || "(no title)")),
+    h("p.soft", {}, badge(entry.decision), " ", facts.filter(Boolean).join(" · ")),
+    remarks(entry),
+  );
 }

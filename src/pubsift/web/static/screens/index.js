@@ -1,3 +1,6 @@
+// The screens, by their names in the address. `open(view)` gives what a screen shows, and
+// `waiting(state)` the number beside its link.
+
 import { openConflicts } from "./conflicts.js";
 import { openDuplicates } from "./duplicates.js";
 import { openHistory } from "./history.js";

@@ -1,126 +1,291 @@
-// Many papers at once, with search.
-import { button, guarded } from "../actions.js";
-import { count, empty, field, h, select } from "../dom.js";
-import { fault, notice } from "../messages.js";
-import { judge, undo } from "../parts/judging.js";
-import { paged } from "../parts/paging.js";
-import { badge, choices, citation, folded, NAMES, remarks, title } from "../parts/paper.js";
-import { ask } from "../server.js";
+// Many papers at once, with search. A page's rows stay in place until all of them are judged.
 
-const asked = { q: "", show: "unread" }; // kept while a paper is opened
+import { act, button } from "../actions.js";
+import { count, empty, h, redraw, select, suggestions } from "../dom.js";
+import { notice } from "../messages.js";
+import { judge, undo } from "../parts/judging.js";
+import { getPage, pager, searchForm } from "../parts/paging.js";
+import {
+  badge,
+  choices,
+  citation,
+  decisionOn,
+  folded,
+  NAMES,
+  remarks,
+  title,
+} from "../parts/paper.js";
+import { get } from "../server.js";
+import { ownKey, state } from "../state.js";
+import { reopen } from "../view.js";
+
+// Where the reader is in the list. It outlives the visit, so that opening a paper loses nothing.
+let place = {};
 
 export async function openList(view) {
+  if (place.owner !== ownKey("list")) {
+    place = {
+      owner: ownKey("list"),
+      query: { q: "", show: "unread" },
+      ticked: new Set(),
+      unfolded: new Set(),
+      reason: "",
+    };
+  }
   const search = h("input", {
     type: "search",
-    value: asked.q,
-    placeholder: 'words, "a phrase", an author, a PMID or a tag',
+    value: place.query.q,
+    placeholder: 'words, "a phrase", OR, NOT, an author, a PMID or a note',
   });
-  const show = select({ unread: "Unread", all: "All", ...NAMES }, asked.show, {
-    onchange: () => again().catch((error) => fault(error.message)),
+  const filter = select({ unread: "Unread", all: "All", ...NAMES }, place.query.show, {
+    onchange: () => act(find),
   });
   const box = h("div");
-  const load = paged(box, (offset) => ask("papers", { ...asked, offset }), draw);
-  const takeBack = async () => {
-    await undo();
-    await load();
-  };
+  const bar = bulkBar(decide);
 
-  function again() {
-    Object.assign(asked, { q: search.value, show: show.value });
-    return load(0);
+  async function find() {
+    place.query = { q: search.value, show: filter.value };
+    await load(0);
   }
 
-  function draw(page) {
-    if (!page.total)
-      return empty(
-        "No papers",
-        asked.q ? "None of these matches the search." : "None is in this state.",
-      );
-    const boxes = page.items.map((paper) =>
-      h("input", { type: "checkbox", "aria-label": `Select: ${paper.title}` }),
+  async function load(offset) {
+    place.page = await getPage(view, "papers", place.query, offset);
+    place.papersThen = state.papers;
+    place.ticked.clear();
+    place.unfolded.clear();
+    draw();
+  }
+
+  async function refresh(numbers) {
+    await reread(place.page, numbers);
+    if (rowsLeft().length) return draw();
+    await load(place.page.offset);
+    scrollTo(0, 0);
+  }
+
+  async function decide(page, papers, decision, relevant = []) {
+    if (!papers.length) return notice("Select some papers first.");
+    const reason = (decision === "irrelevant" && place.reason) || undefined;
+    await judge({ papers, decision, relevant, reason, chosen: howChosen(page, papers) });
+    const others = `${count(papers.length - relevant.length, "paper")} as ${NAMES[decision].toLowerCase()}`;
+    notice(`Saved ${relevant.length ? `${relevant.length} as relevant, and ` : ""}${others}.`);
+    for (const number of papers) place.ticked.delete(number);
+    if (papers.length > 1) bar.clearReason();
+    await refresh(papers);
+  }
+
+  async function takeBack() {
+    const { paper, wasImport } = await undo();
+    const numbers = numbersOf(place.page.items);
+    if (wasImport) reopen();
+    else if (numbers.includes(paper?.number)) await refresh(numbers);
+    else await load(place.page.offset);
+  }
+
+  function showAll() {
+    filter.value = "all";
+    return find();
+  }
+
+  function draw() {
+    const { page, query } = place;
+    const undoing = button("", "Undo", takeBack, { "data-repeats": true });
+    bar.element.hidden = !page.total;
+    const none = query.q ? "None of these matches the search. " : "None is in this state. ";
+    redraw(
+      box,
+      page.elsewhere > 0 && hiddenMatches(page, query, showAll),
+      page.total ? listing(page, decide, undoing) : empty("No papers", none, undoing),
+      pager(page, load, page.items.length - rowsLeft().length),
     );
-    const reason = h("input", {
-      "aria-label": "Reason to exclude",
-      placeholder: "Reason to exclude",
-    });
-
-    async function decide(places, decision, why) {
-      if (!places.length) return notice("Select some papers first.");
-      // Only the top of the queue, without gaps, was chosen by the model and not by the reader.
-      const chosen = places.every((place, i) => place === i) ? page.chosen : "search";
-      await judge({
-        papers: places.map((place) => page.items[place].number),
-        decision,
-        chosen,
-        reason: why || null,
-      });
-      notice(`Saved ${count(places.length, "paper")} as ${NAMES[decision].toLowerCase()}.`);
-      await load();
-    }
-
-    const selected = () => boxes.flatMap((one, place) => (one.checked ? [place] : []));
-    const all = h("input", {
-      type: "checkbox",
-      onchange: () => {
-        for (const one of boxes) one.checked = all.checked;
-      },
-    });
-    return [
-      h(
-        "div.card.row.bulk",
-        {},
-        h(
-          "label.grow",
-          {},
-          all,
-          `Select the ${page.items.length} shown, of ${count(page.total, "paper")}`,
-        ),
-        h("label", {}, reason),
-        ["relevant", "irrelevant"].map((decision) =>
-          button(decision, `Mark ${decision}`, () => decide(selected(), decision, reason.value)),
-        ),
-        button("", "Undo", takeBack),
-      ),
-      h(
-        "ul.card.items",
-        {},
-        page.items.map((paper, place) =>
-          h(
-            "li",
-            {},
-            boxes[place],
-            h(
-              "div.grow",
-              {},
-              h(
-                "h2",
-                {},
-                h("a", { href: `#paper/${paper.number}` }, title(paper)),
-                " ",
-                paper.judgement?.decision === "skip" && badge("skip"),
-              ),
-              citation(paper),
-              remarks(paper.judgement),
-              folded(paper),
-            ),
-            choices(paper.judgement?.decision, (decision) => decide([place], decision)),
-          ),
-        ),
-      ),
-    ];
   }
 
-  await load();
-  view.onKeys({ "/": () => search.focus(), u: guarded(takeBack) });
+  const isUnfinished =
+    place.opened || place.ticked.size || rowsLeft().length < place.page?.items.length;
+  if (isUnfinished && place.papersThen === state.papers) {
+    await refresh(numbersOf(place.page.items));
+    view.onShown = () => returnTo(box);
+  } else {
+    await load(0);
+  }
+  view.onKeys({ "/": () => search.focus(), u: () => act(takeBack) });
   return [
     h("h1", {}, "Papers, the likeliest first"),
-    h(
-      "form.card.row.ends",
-      { role: "search", onsubmit: guarded(again) },
-      field("Search", search),
-      h("label", {}, "Show", show),
-      h("button", {}, "Search"),
-    ),
+    searchForm(search, filter, find),
+    bar.element,
     box,
   ];
+}
+
+async function reread(page, numbers) {
+  const fresh = (paper) => (numbers.includes(paper.number) ? get(`papers/${paper.number}`) : paper);
+  page.items = await Promise.all(page.items.map(fresh));
+}
+
+const numbersOf = (papers) => papers.map((paper) => paper.number);
+const unreadOn = (page) => numbersOf(page.items.filter((paper) => decisionOn(paper) === "unread"));
+const ticked = (page) => numbersOf(page.items).filter((number) => place.ticked.has(number));
+
+/** The page's papers that are still in the state that the list shows. */
+function rowsLeft() {
+  const { show } = place.query;
+  return place.page?.items.filter((paper) => show === "all" || decisionOn(paper) === show) ?? [];
+}
+
+// Only the top of the queue, without gaps, was chosen by the model and not by the reader.
+function howChosen(page, papers) {
+  const unread = unreadOn(page);
+  return papers.every((number, i) => number === unread[i]) ? page.chosen : "search";
+}
+
+function hiddenMatches({ elsewhere, total }, { show }, showAll) {
+  const papers = count(elsewhere, total ? "more paper" : "paper");
+  const verb = elsewhere === 1 ? "matches" : "match";
+  return h(
+    "p",
+    {},
+    `${papers} ${verb}, but not among the ${NAMES[show].toLowerCase()}. `,
+    button("", "Show all matches", showAll),
+  );
+}
+
+function returnTo(box) {
+  if (!place.opened) return;
+  const link = box.querySelector(`a[href="#paper/${place.opened.number}"]`);
+  if (link) scrollTo(0, place.opened.scrollY);
+  link?.focus({ preventScroll: true });
+  place.opened = null;
+}
+
+function bulkBar(decide) {
+  const reason = h("input", {
+    "aria-label": "Reason to exclude",
+    placeholder: "Reason to exclude",
+    list: "reasons",
+    maxlength: 2000,
+    value: place.reason,
+  });
+  reason.addEventListener("input", () => {
+    place.reason = reason.value;
+  });
+  const mark = (decision) => {
+    function onclick() {
+      const { page } = place;
+      const papers = ticked(page);
+      act(() => decide(page, papers, decision));
+    }
+    return h(`button.${decision}`, { type: "button", onclick }, `Mark ${decision}`);
+  };
+  function clearReason() {
+    place.reason = "";
+    reason.value = "";
+  }
+  const element = h(
+    "div.card.row.bulk",
+    {},
+    h("label", {}, reason),
+    suggestions("reasons", state.reasons),
+    mark("relevant"),
+    mark("irrelevant"),
+  );
+  return { element, clearReason };
+}
+
+function listing(page, decide, undoing) {
+  const unread = unreadOn(page);
+  const unreadTicked = () => unread.filter((number) => place.ticked.has(number));
+  const boxes = page.items.map((paper) =>
+    h("input", {
+      type: "checkbox",
+      "aria-label": `Select: ${paper.title}`,
+      onchange: (event) => tick([paper], event.target.checked),
+    }),
+  );
+  const all = h("input", {
+    type: "checkbox",
+    onchange: () => tick(all.checked ? rowsLeft() : page.items, all.checked),
+  });
+  const finish = h("button", { type: "button", onclick: judgeWhole });
+
+  function judgeWhole() {
+    const relevant = unreadTicked();
+    act(async () => {
+      await reread(page, unread); // another tab, or a press just before, may have judged some
+      const papers = unreadOn(page);
+      await decide(
+        page,
+        papers,
+        "irrelevant",
+        relevant.filter((number) => papers.includes(number)),
+      );
+    });
+  }
+
+  function tick(papers, isTicked) {
+    for (const { number } of papers) {
+      if (isTicked) place.ticked.add(number);
+      else place.ticked.delete(number);
+    }
+    drawTicks();
+  }
+
+  function drawTicks() {
+    for (const [i, paper] of page.items.entries())
+      boxes[i].checked = place.ticked.has(paper.number);
+    all.checked = rowsLeft().every((paper) => place.ticked.has(paper.number));
+    const kept = unreadTicked().length;
+    finish.textContent = kept
+      ? `Mark the ${kept} ticked relevant, and the other ${unread.length - kept} irrelevant`
+      : `Mark the ${unread.length} unread here irrelevant`;
+  }
+
+  drawTicks();
+  const left = rowsLeft().length;
+  const selectAll =
+    left < page.items.length
+      ? `Select the other ${left}`
+      : `Select the ${left} shown, of ${count(page.total, "paper")}`;
+  return h(
+    "section.card.listing",
+    {},
+    h("div.row", {}, h("label.grow", {}, all, selectAll), undoing),
+    h(
+      "ul.items",
+      {},
+      page.items.map((paper, i) =>
+        row(paper, boxes[i], (decision) => decide(page, [paper.number], decision)),
+      ),
+    ),
+    place.query.show === "unread" && h("div.row", {}, finish),
+  );
+}
+
+function row(paper, checkbox, decide) {
+  function onclick() {
+    place.opened = { number: paper.number, scrollY };
+  }
+  function ontoggle({ target }) {
+    if (target.open) place.unfolded.add(paper.number);
+    else place.unfolded.delete(paper.number);
+  }
+  return h(
+    "li",
+    {},
+    checkbox,
+    h(
+      "div.grow",
+      {},
+      h(
+        "h2",
+        {},
+        h("a", { href: `#paper/${paper.number}`, onclick }, title(paper)),
+        " ",
+        decisionOn(paper) === "skip" && badge("skip"),
+      ),
+      citation(paper),
+      remarks(paper.judgement),
+      folded(paper, { open: place.unfolded.has(paper.number), ontoggle }),
+    ),
+    choices(decisionOn(paper), decide),
+  );
 }

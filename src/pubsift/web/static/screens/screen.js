@@ -1,12 +1,15 @@
-// One paper at a time.
-import { button, guarded } from "../actions.js";
-import { empty, field, fill, h } from "../dom.js";
-import { fault, notice } from "../messages.js";
-import { curve, figures, verdict } from "../parts/chart.js";
+// One paper at a time: the next in the order, or the one that the address names.
+
+import { act, button } from "../actions.js";
+import { empty, fill, h, keyHint, suggestions } from "../dom.js";
+import { fault, notice, reportIfClear } from "../messages.js";
+import { curve, ownFigures, verdict } from "../parts/chart.js";
+import { draftOf } from "../parts/drafts.js";
 import { judge, undo } from "../parts/judging.js";
-import { abstract, badge, citation, NAMES, title } from "../parts/paper.js";
-import { ask } from "../server.js";
+import { abstract, badge, citation, decisionOn, NAMES, title } from "../parts/paper.js";
+import { RemarkFields } from "../parts/remarks.js";
 import { refreshState, state } from "../state.js";
+import { reopen } from "../view.js";
 
 const HOW = {
   model: "The likeliest unread paper.",
@@ -15,183 +18,205 @@ const HOW = {
 };
 
 export async function openScreen(view) {
-  const opened = Number(view.argument);
-  let paper, chosen;
-  const note = h("textarea", { rows: 2 });
-  const tags = h("input", { list: "tags", placeholder: "with ; between them" });
-  const reason = h("input", { list: "reasons" });
-  const save = button("", "Save without deciding", () => decide(null), { hidden: true });
-  const shading = h("input", {
-    type: "checkbox",
-    checked: !localStorage.unshaded,
-    onchange: shade,
-  });
-  const [sheet, progress, suggestions] = [h("div"), h("section.card"), h("div")];
-  const key = (letter) => h("kbd", { "aria-hidden": "true" }, letter);
-  const draft = () => `draft ${state.project} ${state.reviewer} ${paper.number}`;
-  const written = () => ({
-    note: note.value,
-    tags: tags.value ? [tags.value] : [],
-    reason: reason.value,
-  });
+  const sheet = h("div.sheet");
+  const fields = new RemarkFields(saveRemarks);
+  const tally = runningTally(view);
+  const shading = shadingSwitch();
+  let shown; // { paper, chosen }, and `decided` once it is
+  let undosWaiting = 0;
 
-  function shade() {
-    localStorage.unshaded = shading.checked ? "" : "yes";
-    document.body.classList.toggle("unshaded", !shading.checked);
-  }
-
-  function keepDraft() {
-    if (paper) sessionStorage[draft()] = JSON.stringify(written());
-    save.hidden = !paper;
-  }
-
-  function show(answer, typed) {
-    ({ paper, chosen } = answer);
-    const kept = typed ?? (paper && JSON.parse(sessionStorage[draft()] ?? "null"));
-    const own = kept ?? paper?.judgement;
-    [note.value, tags.value, reason.value] = [
-      own?.note ?? "",
-      own?.tags.join("; ") ?? "",
-      own?.reason ?? "",
-    ];
-    save.hidden = !(kept && (kept.note || kept.tags.length || kept.reason));
-    for (const control of [note, tags, reason, ...decisions]) control.disabled = !paper;
-    const standing = paper?.judgement?.decision ?? "unread";
-    fill(
-      sheet,
-      paper
-        ? h(
-            "article.card",
-            { "data-number": paper.number },
-            h("h1", {}, title(paper)),
-            citation(paper),
-            abstract(paper),
-            paper.terms.length > 0 &&
-              h(
-                "details",
-                {},
-                h("summary", {}, "Index terms"),
-                h("p.soft", {}, paper.terms.join("; ")),
-              ),
-            h(
-              "p.soft",
-              {},
-              standing === "unread" ? HOW[chosen] : ["Its present state: ", badge(standing)],
-              answer.preparing && " The order is still taking in papers.",
-            ),
-          )
-        : empty(
-            "Every paper is judged",
-            "Export them under ",
-            h("a", { href: "#progress" }, "Progress"),
-            ".",
-          ),
-    );
-    if (answer.fault)
-      fault(`Judgements are saved, but the order is not being updated: ${answer.fault}`);
+  function show(reply, insteadOfPaper = allJudged()) {
+    shown = reply;
+    fill(sheet, reply.paper ? article(reply) : insteadOfPaper);
+    fields.show(reply.paper);
+    for (const control of decisions) control.disabled = !reply.paper;
+    if (reply.fault)
+      fault(`Judgements are saved, but the order is not being updated: ${reply.fault}`);
     scrollTo(0, 0);
-    showProgress().catch((error) => fault(error.message));
+    tally.update();
   }
 
-  let updating, behind;
-  async function showProgress() {
-    behind = updating;
-    if (behind) return;
-    updating = true;
-    const [, test] = await Promise.all([refreshState(), ask("progress")]).finally(
-      () => (updating = false),
+  async function showNext() {
+    try {
+      show(await view.get("next"));
+    } catch (error) {
+      if (!view.isOpen) return;
+      const again = button("", "Try again", showNext);
+      show(
+        { paper: null },
+        empty("The next paper did not load", `Your judgements are saved. ${error.message} `, again),
+      );
+    }
+  }
+
+  // A decision is for the paper on show when it is pressed, however long it waits. After Undo, it
+  // is for the paper that comes back.
+  function decide(decision) {
+    const meant = undosWaiting ? null : shown;
+    fields.release();
+    act(() => save(meant ?? shown, decision));
+  }
+
+  async function save(target, decision) {
+    if (!target.paper || target.decided === decision) return;
+    if (target === shown) fields.release();
+    try {
+      await judge({ papers: [target.paper.number], decision, chosen: target.chosen });
+    } catch (error) {
+      fields.show(shown.paper);
+      throw error;
+    }
+    const isChange = Boolean(target.decided);
+    notice(
+      `${isChange ? "Changed the last paper to" : "Saved as"} ${NAMES[decision].toLowerCase()}.`,
     );
-    fill(progress, figures(state), curve(test, 280, 130), verdict(test));
-    fill(
-      suggestions,
-      ["tags", "reasons"].map((id) =>
-        h(
-          "datalist",
-          { id },
-          state[id].map((value) => h("option", { value })),
-        ),
-      ),
-    );
-    if (behind) await showProgress();
+    target.decided = decision;
+    if (isChange) tally.update();
+    else if (view.argument) view.goBack();
+    else await showNext();
   }
 
-  async function decide(decision) {
-    if (!paper) return;
-    // What was not touched here is left as it is, since another tab may have written it.
-    await judge({ papers: [paper.number], decision, chosen, ...(!save.hidden && written()) });
-    sessionStorage.removeItem(draft());
-    notice(decision ? `Saved as ${NAMES[decision].toLowerCase()}.` : "Saved.");
-    if (!decision) return show({ paper: await ask(`papers/${paper.number}`), chosen });
-    if (opened && history.length > 1) return history.back();
-    show(await ask("next"));
+  function saveRemarks({ number }) {
+    const target = shown;
+    act(async () => {
+      if (!Object.keys(draftOf(number)).length) return;
+      await judge({ papers: [number], chosen: target.chosen });
+      notice("Saved.");
+      target.paper = await view.get(`papers/${number}`);
+      fields.show(shown.paper);
+    });
   }
 
-  async function takeBack() {
-    const { paper: undone, entry } = await undo();
-    if (undone)
-      show({ paper: undone, chosen: entry.chosen === "import" ? "search" : entry.chosen }, entry);
+  function takeBack() {
+    undosWaiting += 1;
+    fields.release();
+    act(async () => {
+      try {
+        const { paper, entry, wasImport } = await undo();
+        if (paper) show({ paper, chosen: entry.chosen in HOW ? entry.chosen : "search" });
+        else if (wasImport) reopen();
+      } finally {
+        undosWaiting -= 1;
+        fields.show(shown.paper);
+      }
+    });
   }
 
   const decisions = [
-    ["relevant", "Relevant", "R"],
-    ["irrelevant", "Irrelevant", "I"],
-    ["skip", "Skip", "S"],
-  ].map(([decision, text, letter]) =>
-    button(decision, [text, key(letter)], () => decide(decision), { "aria-keyshortcuts": letter }),
-  );
-  show(opened ? { paper: await ask(`papers/${opened}`), chosen: "search" } : await ask("next"));
-  view.onKeys({
-    r: guarded(() => decide("relevant")),
-    i: guarded(() => decide("irrelevant")),
-    s: guarded(() => decide("skip")),
-    u: guarded(takeBack),
-    n: () => note.focus(),
-    t: () => tags.focus(),
-    e: () => reason.focus(),
-    h: () => shading.click(),
-  });
-  return [
-    h(
-      "div.screen",
-      {},
-      h(
-        "div",
-        {},
-        sheet,
-        h(
-          "div.decide",
-          {},
-          decisions,
-          button("", ["Undo", key("U")], takeBack, { "aria-keyshortcuts": "U" }),
-        ),
-      ),
-      h(
-        "aside",
-        {},
-        h(
-          "section.card",
-          {
-            oninput: keepDraft,
-            onkeydown: (event) => event.key === "Enter" && event.target.list && event.target.blur(),
-          },
-          field(["Note", key("N")], note),
-          field(["Tags", key("T")], tags),
-          field(["Reason to exclude", key("E")], reason),
-          suggestions,
-          h("p", {}, save),
-          h(
-            "label",
-            {},
-            shading,
-            "Shade words ",
-            h("mark.up.d3", {}, "for"),
-            " and ",
-            h("mark.down.d3", {}, "against"),
-            key("H"),
-          ),
-        ),
-        progress,
-      ),
-    ),
+    keyedButton("relevant", "Relevant", "R", () => decide("relevant")),
+    keyedButton("irrelevant", "Irrelevant", "I", () => decide("irrelevant")),
+    keyedButton("skip", "Skip", "S", () => decide("skip")),
   ];
+  const undoing = keyedButton("", "Undo", "U", takeBack);
+  undoing.toggleAttribute("data-repeats");
+
+  if (view.argument)
+    show({ paper: await view.get(`papers/${Number(view.argument)}`), chosen: "search" });
+  else show(await view.get("next"));
+  view.onKeys({
+    r: () => decide("relevant"),
+    i: () => decide("irrelevant"),
+    s: () => decide("skip"),
+    u: takeBack,
+    n: () => fields.focus("note"),
+    t: () => fields.focus("tags"),
+    e: () => fields.focus("reason"),
+    h: () => shading.control.click(),
+  });
+  return h(
+    "div.screen",
+    {},
+    sheet,
+    h("div.dock", {}, fields.element, h("div.decide", {}, decisions, undoing)),
+    h("aside.card", {}, tally.element, shading),
+  );
+}
+
+function article({ paper, chosen, preparing }) {
+  const standing = decisionOn(paper);
+  return h(
+    "article.card",
+    { "data-number": paper.number },
+    h("h1", {}, title(paper)),
+    citation(paper),
+    abstract(paper),
+    paper.terms.length > 0 &&
+      h("details", {}, h("summary", {}, "Index terms"), h("p.soft", {}, paper.terms.join("; "))),
+    h(
+      "p.soft",
+      {},
+      standing === "unread" ? HOW[chosen] : ["Its present state: ", badge(standing)],
+      preparing && " The order is still taking in papers.",
+    ),
+  );
+}
+
+const allJudged = () =>
+  empty(
+    "Every paper is judged",
+    "Export them under ",
+    h("a", { href: "#progress" }, "Progress"),
+    ".",
+  );
+
+function keyedButton(kind, text, letter, press) {
+  function onclick(event) {
+    if (event.detail) event.currentTarget.blur(); // so that Space scrolls, and judges nothing
+    press();
+  }
+  return h(
+    `button.${kind}`,
+    { type: "button", "aria-keyshortcuts": letter, onclick },
+    text,
+    keyHint(letter),
+  );
+}
+
+function shadingSwitch() {
+  function onchange({ target }) {
+    localStorage.unshaded = target.checked ? "" : "yes";
+    document.body.classList.toggle("unshaded", !target.checked);
+  }
+  return h(
+    "label",
+    {},
+    h("input", { type: "checkbox", checked: !localStorage.unshaded, onchange }),
+    "Shade words ",
+    h("mark.up.d3", {}, "for"),
+    " and ",
+    h("mark.down.d3", {}, "against"),
+    keyHint("H"),
+  );
+}
+
+// It is read outside the queue of actions, so that no judgement waits for it.
+function runningTally(view) {
+  const element = h("div");
+  let isReading = false;
+  let isStale = false;
+
+  async function update() {
+    isStale = true;
+    if (isReading) return;
+    isReading = true;
+    while (isStale && view.isOpen) {
+      isStale = false;
+      await draw().catch(reportIfClear);
+    }
+    isReading = false;
+  }
+
+  async function draw() {
+    const [test] = await Promise.all([view.get("progress"), refreshState()]);
+    fill(
+      element,
+      ownFigures(),
+      curve(test),
+      verdict(test),
+      suggestions("tags", state.tags),
+      suggestions("reasons", state.reasons),
+    );
+  }
+
+  return { element, update };
 }

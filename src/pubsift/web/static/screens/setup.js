@@ -1,187 +1,127 @@
-// Files, what the order starts from, the reader's own words, and who is screening.
-import { button, guarded } from "../actions.js";
-import { count, field, fill, h, select } from "../dom.js";
+// Files, what the order starts from, the reader's own words, and who is reading.
+
+import { act, button, form } from "../actions.js";
+import { count, field, h } from "../dom.js";
 import { notice } from "../messages.js";
-import { ask, send } from "../server.js";
+import { dropZone, importsCard } from "../parts/files.js";
+import { lastStepIsImport, undo } from "../parts/judging.js";
+import { namesCard } from "../parts/names.js";
+import { post } from "../server.js";
 import { refreshState, state } from "../state.js";
 
-const log = h("div", { "aria-live": "polite" });
-const kind = select(
-  {
-    papers: "Papers to screen, with any labels",
-    relevant: "Known relevant papers",
-    irrelevant: "Known irrelevant papers",
-  },
-  "papers",
-);
-const columns = Object.fromEntries(
-  ["title", "abstract", "label"].map((name) => [`${name}_column`, h("input")]),
-);
+// Typed settings that the server has not yet taken, so that a failed save loses nothing.
+const unsaved = {};
 
-export async function upload(files) {
-  const options = {
-    kind: kind.value,
-    ...Object.fromEntries(Object.entries(columns).map(([name, input]) => [name, input.value])),
-  };
-  for (const file of files) {
-    const line = log.appendChild(h("p", {}, `${file.name}: reading…`));
-    try {
-      line.textContent = (
-        await ask("files", { name: file.name, ...options }, { method: "PUT", body: file })
-      ).message;
-    } catch (error) {
-      line.textContent = error.message;
-      line.className = "warning";
-    }
-  }
-  kind.value = "papers"; // so that the next drop labels nothing by mistake
-  await refreshState();
+export async function openSetup(view) {
+  const imports = await importsCard(view);
+  view.onKeys({
+    u: () => act(() => (lastStepIsImport() ? undo() : notice("There is no file to take back."))),
+  });
+  return [
+    h("h1", {}, "Set-up"),
+    h(
+      "div.columns",
+      {},
+      h("div", {}, papersCard(view), imports),
+      h("div", {}, startCard(view), wordsCard(view), namesCard(view)),
+    ),
+  ];
 }
 
-export function openSetup(view) {
-  const picker = h("input", {
-    type: "file",
-    multiple: true,
-    hidden: true,
-    onchange: guarded(async () => {
-      await upload([...picker.files]);
-      picker.value = "";
-    }),
-  });
-  const topic = h("textarea", {
-    rows: 2,
-    value: state.topic,
-    placeholder: "Trials of stimulants for attention deficit in children",
-  });
-  const words = Object.fromEntries(
-    ["include", "exclude"].map((name) => [
-      name,
-      h("input", { value: state.words[name].join(", ") }),
-    ]),
-  );
-  const name = h("input", {
-    value: state.reviewer,
-    list: "reviewers",
-    required: true,
-    maxlength: 100,
-  });
-  const [ready, model] = [h("p"), h("div.row.ends")];
-  const saving = (changes) => async () => {
-    await send("settings", changes());
-    await refreshState();
-    notice("Saved.");
-  };
-  const form = (onsubmit, title, help, ...controls) =>
+function papersCard(view) {
+  return h(
+    "section.card",
+    {},
+    h("h2", {}, "Papers"),
     h(
-      "form.card",
-      { onsubmit: guarded(onsubmit) },
-      h("h2", {}, title),
-      h("p.soft", {}, help),
-      controls,
-    );
-  const submit = (text) => h("div.row.ends", {}, h("button", {}, text));
-
-  function draw() {
-    fill(
-      ready,
+      "p.soft",
+      {},
+      "RIS, MEDLINE, BibTeX, EndNote, PubMed XML, CSV, Excel, a list of PMIDs, or a colleague's project. Duplicates are merged.",
+    ),
+    dropZone(),
+    view.following(h("p.ready"), () =>
       state.papers
         ? [
             `The project holds ${count(state.papers, "paper")}. `,
             h("a.button", { href: "#screen" }, "Screen them"),
           ]
         : "The project is empty.",
-    );
-    fill(
-      model,
+    ),
+  );
+}
+
+function startCard(view) {
+  const topic = h("textarea", {
+    rows: 2,
+    maxlength: 2000,
+    value: state.topic,
+    placeholder: "Trials of stimulants for attention deficit in children",
+  });
+  const modelButton = (text, model) => button("", text, () => configure({ model }));
+  return form(
+    "card",
+    savedAsTyped(view, { topic }),
+    h("h2", {}, "What to start from"),
+    h(
+      "p.soft",
+      {},
+      "Known papers, a sentence or a model give the order its first lead. With none, it starts at random.",
+    ),
+    field("The topic, in a sentence", topic),
+    h("div.row.ends", {}, h("button", {}, "Save the topic")),
+    view.following(h("div.row.ends"), () =>
       state.model
-        ? [
-            h("span.soft", {}, `Saved model: ${state.model}`),
-            button(
-              "",
-              "Remove",
-              saving(() => ({ model: "" })),
-            ),
-          ]
+        ? [h("span.soft", {}, `Saved model: ${state.model}`), modelButton("Remove", "")]
         : [
             h("span.soft", {}, "Or drop a model file here, or take a ready-made one:"),
-            state.ready_made.map((one) =>
-              button(
-                "",
-                one,
-                saving(() => ({ model: one })),
-              ),
-            ),
+            state.ready_made.map((name) => modelButton(name, name)),
           ],
-    );
-  }
-
-  draw();
-  view.onState(draw);
-  return [
-    h("h1", {}, "Set-up"),
-    h(
-      "div.columns",
-      {},
-      h(
-        "section.card",
-        {},
-        h("h2", {}, "Papers"),
-        h(
-          "p.soft",
-          {},
-          "RIS, MEDLINE, BibTeX, EndNote, PubMed XML, CSV, Excel, a list of PMIDs, or a colleague's project. Duplicates are merged.",
-        ),
-        field("The next files are", kind),
-        h(
-          "div.drop",
-          {},
-          h("p", {}, "Drop files anywhere on this page, or"),
-          button("", "Choose files", () => picker.click()),
-          picker,
-        ),
-        h(
-          "details",
-          {},
-          h("summary", {}, "If a table's columns have unusual names"),
-          Object.entries(columns).map(([key, input]) =>
-            field(`Column of the ${key.split("_")[0]}s`, input),
-          ),
-        ),
-        log,
-        ready,
-      ),
-      h(
-        "div",
-        {},
-        form(
-          saving(() => ({ topic: topic.value })),
-          "What to start from",
-          "Known papers, a sentence or a model give the order its first lead. With none, it starts at random.",
-          field("The topic, in a sentence", topic),
-          submit("Save the topic"),
-          model,
-        ),
-        form(
-          saving(() => ({ include: words.include.value, exclude: words.exclude.value })),
-          "Your own words",
-          "They are coloured in each paper, and don't change the order. Put commas between them; random* also finds randomised.",
-          field(h("mark.include", {}, "Words for inclusion"), words.include),
-          field(h("mark.exclude", {}, "Words for exclusion"), words.exclude),
-          submit("Save the words"),
-        ),
-        form(
-          () => location.assign(`/?${new URLSearchParams({ reviewer: name.value })}#screen`),
-          "Who is screening",
-          "Each reviewer has an order of their own, and sees others' judgements only under Conflicts and in exports.",
-          field("Name", name),
-          h(
-            "datalist",
-            { id: "reviewers" },
-            state.reviewers.map((value) => h("option", { value })),
-          ),
-          submit("Screen under this name"),
-        ),
-      ),
     ),
-  ];
+  );
+}
+
+function wordsCard(view) {
+  const include = h("input", { maxlength: 2000, value: state.words.include.join(", ") });
+  const exclude = h("input", { maxlength: 2000, value: state.words.exclude.join(", ") });
+  return form(
+    "card",
+    savedAsTyped(view, { include, exclude }),
+    h("h2", {}, "Your own words"),
+    h(
+      "p.soft",
+      {},
+      "They are coloured in each paper, and don't change the order. Put commas between them; random* also finds randomised.",
+    ),
+    field(h("mark.include", {}, "Words for inclusion"), include),
+    field(h("mark.exclude", {}, "Words for exclusion"), exclude),
+    h("div.row.ends", {}, h("button", {}, "Save the words")),
+  );
+}
+
+async function configure(changes) {
+  await post("settings", changes, { keepalive: true });
+  notice("Saved.");
+  await refreshState();
+}
+
+async function saveTyped() {
+  const sent = { ...unsaved };
+  if (Object.keys(sent).length) await configure(sent);
+  else notice("Saved.");
+  for (const name of Object.keys(sent)) if (unsaved[name] === sent[name]) delete unsaved[name];
+}
+
+/** Saves what is typed as soon as the reader leaves the field, the screen or the page. */
+function savedAsTyped(view, inputs) {
+  const leave = () => Object.keys(unsaved).length && act(saveTyped);
+  for (const [name, input] of Object.entries(inputs)) {
+    input.value = unsaved[name] ?? input.value;
+    input.addEventListener("input", () => {
+      unsaved[name] = input.value;
+    });
+    input.addEventListener("change", leave);
+  }
+  view.onClose(leave);
+  view.listen(window, "pagehide", leave);
+  return saveTyped;
 }

@@ -1,0 +1,70 @@
+// The fields for a paper's note, tags and reason.
+
+import { field, h, keyHint } from "../dom.js";
+import { asTyped, draftOf, keepDraft } from "./drafts.js";
+
+export class RemarkFields {
+  #paper = null;
+  #inputs = {
+    note: h("textarea", { rows: 2, maxlength: 100000 }),
+    tags: h("input", { list: "tags", maxlength: 2000, placeholder: "with ; between them" }),
+    reason: h("input", { list: "reasons", maxlength: 2000 }),
+  };
+  #save;
+
+  /** `save` stores the draft of the paper that it is given, without a decision. */
+  constructor(save) {
+    const { note, tags, reason } = this.#inputs;
+    this.#save = h(
+      "button",
+      { type: "button", hidden: true, onclick: () => save(this.#paper) },
+      "Save without deciding",
+    );
+    const onkeydown = (event) => {
+      if (event.key === "Enter" && event.target.list && !event.isComposing) event.target.blur();
+    };
+    this.element = h(
+      "section.card.fields",
+      { oninput: () => this.#keep(), onkeydown },
+      this.#save,
+      field(["Note", keyHint("N")], note),
+      field(["Tags", keyHint("T")], tags),
+      field(["Reason to exclude", keyHint("E")], reason),
+    );
+  }
+
+  focus(name) {
+    this.#inputs[name].focus();
+  }
+
+  /** Lets go of the paper. What is typed from now on belongs, whole, to the next one shown. */
+  release() {
+    if (!this.#paper) return;
+    this.#paper = null;
+    this.#save.hidden = true;
+    for (const input of Object.values(this.#inputs)) input.value = "";
+  }
+
+  show(paper) {
+    const own = paper && { ...asTyped(paper.judgement), ...draftOf(paper.number) };
+    for (const [name, input] of Object.entries(this.#inputs)) {
+      const typedAhead = this.#paper ? "" : input.value;
+      const text = [own?.[name], typedAhead].filter(Boolean).join(name === "note" ? "\n" : "; ");
+      if (input.value !== text) input.value = text; // setting it moves the caret
+      input.readOnly = !paper;
+    }
+    this.#paper = paper;
+    this.#keep();
+  }
+
+  #keep() {
+    this.#save.hidden = true;
+    if (!this.#paper) return;
+    const saved = asTyped(this.#paper.judgement);
+    const changed = Object.entries(this.#inputs)
+      .map(([name, input]) => [name, input.value])
+      .filter(([name, text]) => text !== saved[name]);
+    keepDraft(this.#paper.number, Object.fromEntries(changed));
+    this.#save.hidden = !changed.length;
+  }
+}

@@ -1,0 +1,60 @@
+"""Set-up: what is typed there, and files that are added and withdrawn."""
+
+from browsing import decisions, delayed, drop, go, press, push, settle, shown
+from helpers import invented, unlabelled
+from playwright.sync_api import expect
+
+import pubsift
+
+
+def test_a_typed_topic_is_kept_however_the_reader_leaves_it(project, visit, tmp_path):
+    project.add(unlabelled(invented(2, 2)))
+    page = visit("#setup")
+    page.get_by_label("The topic").fill("mutant binding")
+    page.get_by_text("Screen them").hover()
+    page.mouse.down()
+    settle(page)  # the topic is saved in mid-click
+    page.mouse.up()
+    expect(page.locator("article")).to_be_visible()
+    assert project.status().topic == "mutant binding"
+
+    go(page, "Set-up")
+    pubsift.write(unlabelled(invented(1, 1, seed=1)), tmp_path / "more.ris")
+    with delayed(page, "files"):
+        drop(page, tmp_path / "more.ris")
+        page.get_by_label("The topic").fill("during an upload")
+        push(page, "Save the topic")
+        assert project.status().topic == "during an upload"
+        page.get_by_label("The topic").fill("left by the Back button")
+    expect(page.locator("main")).to_contain_text("The project holds 6 papers")
+    page.go_back()
+    expect(page.locator("article")).to_be_visible()
+    assert project.status().topic == "left by the Back button"
+
+
+def test_a_file_dropped_by_mistake_is_withdrawn_and_put_back(project, visit, tmp_path):
+    papers = unlabelled(invented(3, 3))
+    project.add(papers)
+    pubsift.write([*papers, *unlabelled(invented(1, 0, seed=1))], tmp_path / "wrong.ris")
+    page = visit()
+    page.on("dialog", lambda dialog: dialog.accept())
+    judged = {shown(page): "irrelevant"}
+    press(page, "i")
+    go(page, "Set-up")
+    page.get_by_label("The next files are").select_option("irrelevant")
+    drop(page, tmp_path / "wrong.ris")
+    file = page.locator("li", has_text="wrong.ris")
+    expect(file).to_contain_text("as known irrelevant")
+    assert len(decisions(project)) == 7
+
+    go(page, "Screen")
+    press(page, "u")
+    expect(page.locator("article")).to_be_visible()
+    assert (len(project), decisions(project)) == (6, judged)
+
+    go(page, "Set-up")
+    push(file, "Put back")
+    assert len(decisions(project)) == 7
+    push(file, "Withdraw")
+    expect(page.locator("main")).to_contain_text("The project holds 6 papers")
+    assert decisions(project) == judged

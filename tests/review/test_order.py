@@ -2,10 +2,14 @@ import json
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from helpers import SHARED, assert_refused, invented, needs_shared, run, unlabelled
+from scipy import sparse
+from sklearn.svm import LinearSVC
 
 import pubsift
+from pubsift.review.order.svm import fit_svm
 
 
 def mixed(relevant, irrelevant, **options):
@@ -77,8 +81,48 @@ def test_a_reviewers_order_owes_nothing_to_another(project, tmp_path):
         assert project.status().stopping["A"] == alone.status().stopping["A"]
 
 
-def test_a_replay_reads_in_the_order_of_a_project(project):
-    papers = mixed(10, 50, noise=0.3)
+def test_a_topic_opens_with_a_study_of_it_and_not_with_a_review(project):
+    sentence = "Zebrafish fins regrow after injury."
+    papers = unlabelled(invented(0, 40))
+    papers[5] = replace(papers[5], title="Zebrafish fins: a systematic review", abstract=sentence)
+    papers[9] = replace(papers[9], title="Zebrafish fins", abstract=f"{sentence} 12 of 30 did.")
+    project.add(papers)
+    project.configure(topic="Regrowth of the zebrafish fin: a systematic review")
+    assert read(project, invented(0, 40), 2) == [9, 5]
+
+
+def test_index_terms_count_where_papers_have_them():
+    papers = [replace(p, mesh=["Mice" if p.label else "Humans"]) for p in mixed(15, 85, noise=1)]
+    assert pubsift.simulate(papers).loss < 0.1
+    assert pubsift.simulate([replace(paper, mesh=[]) for paper in papers]).loss > 0.2
+
+
+def test_the_svm_has_liblinears_weights():
+    rng = np.random.default_rng(0)
+    blocks = [sparse.random(80, 200, 0.05, "csr", np.float32, 0), rng.random((80, 5), np.float32)]
+    labels, costs = blocks[1][:, 0] > 0.7, rng.random(80, np.float32)
+    expected = LinearSVC(tol=1e-6).fit(sparse.hstack(blocks), labels, costs).coef_[0]
+    assert np.concatenate(fit_svm(blocks, labels, costs)) == pytest.approx(expected, abs=0.05)
+
+
+@pytest.mark.parametrize("abstract", ["", "Die Zellen wurden mit der Methode geprüft."])
+def test_papers_that_are_hard_to_rank_are_sampled_in_a_dry_spell(project, abstract):
+    hard = [replace(paper, abstract=abstract) for paper in invented(0, 30, seed=1)]
+    papers = mixed(10, 90) + hard
+    project.add(unlabelled(papers), relevant=invented(1, 0, seed=2))
+    project.configure(missed=3)
+    drawn = []
+    while not next(iter(project.status().stopping.values())).may_stop:
+        project.judge(paper := project.next(), papers[paper.number - 1].label)
+        drawn += [paper.number] if paper.chosen == "random" else []
+    unread = [record.abstract == abstract for record in project.records("unread")]
+    assert drawn and min(drawn) > 100
+    assert len(unread) > 40 and sum(unread) / 30 == pytest.approx(len(unread) / 120, abs=0.06)
+
+
+@pytest.mark.parametrize("bare", [0, 25])
+def test_a_replay_reads_in_the_order_of_a_project(project, bare):
+    papers = mixed(10, 50, noise=0.3) + [replace(p, abstract="") for p in invented(0, bare, seed=1)]
     result = pubsift.simulate(papers)
     assert [papers[place].label for place in result.order[:2]] == [1, 0]
     project.add(
@@ -107,6 +151,15 @@ def test_simulate_prints_json_and_draws_a_plot(tmp_path, new_file, open_page):
     assert page.locator("img").evaluate("image => image.naturalWidth") > 0
     pubsift.write(invented(0, 5), new_file)
     assert_refused(run("simulate", new_file), "both relevant and irrelevant")
+
+
+def test_simulate_takes_the_other_aim(new_file):
+    usual, other = (
+        json.loads(run("simulate", new_file, "--json", *aim).stdout)
+        for aim in ([], ["--missed", 5])
+    )
+    assert other["missed"] == 5 and other["stopped_at"] < usual["stopped_at"]
+    assert_refused(run("simulate", new_file, "--missed", -1), "whole number", status=2)
 
 
 @needs_shared

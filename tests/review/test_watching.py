@@ -116,3 +116,15 @@ def test_queries_are_listed_removed_and_checked(project):
             project.watch("other", **options)
     assert run("watch", project.path, "cells", "--remove").returncode == 0
     assert project.watches == []
+
+
+def test_the_digest_and_the_page_order_papers_alike(project, server):
+    project.add(invented(30, 30, seed=5, noise=0.3))
+    published(server, 14)
+    project.watch("cells")
+    in_digest = re.findall(r">PMID (\d+)<", project.update().digest.read_text())
+    on_page = []
+    while (paper := project.next()).record.pmid not in on_page:
+        on_page.append(paper.record.pmid)
+        project.judge(paper, "skip")
+    assert len(on_page) == 14 and in_digest == on_page

@@ -25,14 +25,15 @@ from pubsift.review.entries import IRRELEVANT, RELEVANT, SEARCH, SKIP, UNREAD, E
 from pubsift.review.exporting import exported
 from pubsift.review.importing import Added
 from pubsift.review.merging import Copy, merge_copy
+from pubsift.review.order.encoder import encoder_name
 from pubsift.review.placing import Batch
+from pubsift.review.sequence import aim_of, set_aim
 from pubsift.review.session import Review
 from pubsift.review.status import Status, status_of
 from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
 from pubsift.review.store.watches import Watch
 from pubsift.triage import modelfile
-from pubsift.triage.cutoff import check_share
 from pubsift.wording import not_among
 
 _OTHER_NAMES = {"included": RELEVANT, "excluded": IRRELEVANT, "skipped": SKIP}
@@ -104,16 +105,20 @@ class Project:
         seed: int | None = None,
         recall: float | None = None,
         confidence: float | None = None,
+        missed: int | None = None,
+        encoder: PathLike | None = None,
     ) -> None:
-        """Say what to start from, and what the stopping test aims at. "" removes a start."""
+        """Say how to order the papers, and what the stopping test aims at.
+
+        "" removes a start or the encoder. `recall` and `missed` each take the other's place.
+        """
         if seed is not None and not 0 <= seed < 2**32:
             raise UsageError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
-        for name, share in (("recall", recall), ("confidence", confidence)):
-            if share is not None:
-                check_share(name, share)
+        aim = aim_of(self._store).changed(recall, confidence, missed)
+        encoder = None if encoder is None else encoder_name(encoder)
         saved = as_model(model) if model else None
         topic = topic and " ".join(storable(topic).split())
-        changes = {"topic": topic, "seed": seed, "recall": recall, "confidence": confidence}
+        changes = {"topic": topic, "seed": seed, "encoder": encoder}
         if model is not None:
             name = (saved and saved._name) or "given in Python"
             self._store.scores.keep_model(
@@ -122,6 +127,8 @@ class Project:
         for name, value in changes.items():
             if value is not None:
                 self._store.settings.set(name, value)
+        if (recall, confidence, missed) != (None, None, None):
+            set_aim(self._store, aim)
 
     def next(self, reviewer: str | None = None) -> Paper | None:
         """Learn from the reviewer's judgements, and give the likeliest unread paper."""

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from pubsift.api.training import train
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
 from pubsift.progress import Progress
+from pubsift.record import Record
 from pubsift.reports.review import DigestPart, digest_page
 from pubsift.review import watching
 from pubsift.review.entries import LABELS
@@ -65,19 +66,14 @@ def update(review: Review, path: Path | None, progress: Progress) -> Update:
     parts, kept, basis = [], 0, ""
     if news := store.watches.untold():
         model, basis = _model(store, ranking)
+        order = review.session().order().papers.tolist()
         for query, kind in dict.fromkeys((item.query, item.kind) for item in news):
-            numbers = [item.record for item in news if (item.query, item.kind) == (query, kind)]
+            records = (item.record for item in news if (item.query, item.kind) == (query, kind))
+            wanted = set(map(store.papers.paper_of, records))
+            papers = [store.papers.paper(number) for number in order if number in wanted]
             title = query if kind == NEW else f"Now with an abstract: {query}"
-            if model:
-                papers = list(map(store.papers.paper, numbers))
-                ranked = model.rank(papers, recall=recalls.get(query, 0.95), keep_unsure=True)
-                parts.append(DigestPart(title, ranked.records, ranked.summary, model._triage))
-                kept += len(ranked.kept)
-            else:
-                wanted = set(map(store.papers.paper_of, numbers))
-                order = [n for n in review.session().order().papers.tolist() if n in wanted]
-                parts.append(DigestPart(title, list(map(store.papers.paper, order))))
-                kept += len(order)
+            parts.append(_part(title, papers, model, recalls.get(query, 0.95)))
+            kept += sum(getattr(record, "keep", True) for record in parts[-1].records)
     if written := bool(news or (path and not faults)):
         write_page(digest_page(store.path.name, date.today(), basis, parts), target)
     if news:
@@ -86,6 +82,17 @@ def update(review: Review, path: Path | None, progress: Progress) -> Update:
         raise type(faults[0])(f"{faults[0]}" + f" The rest is in {target}." * written)
     new = sum(item.kind == NEW for item in news)
     return Update(new, len(news) - new, kept, target if written else None)
+
+
+def _part(title: str, papers: list[Record], model: Model | None, recall: float) -> DigestPart:
+    """The papers stay in the order of the review page. The model only makes the cut."""
+    if not model or not papers:
+        return DigestPart(title, papers)
+    ranked = model.rank(papers, recall=recall, keep_unsure=True)
+    places = {paper.pmid: place for place, paper in enumerate(papers)}
+    in_order = sorted(ranked.records, key=lambda record: places[record.pmid])
+    records = [replace(record, rank=rank) for rank, record in enumerate(in_order, start=1)]
+    return DigestPart(title, records, ranked.summary, model._triage)
 
 
 def _model(store: Store, progress: Progress) -> tuple[Model | None, str]:
@@ -97,14 +104,14 @@ def _model(store: Store, progress: Progress) -> tuple[Model | None, str]:
             with _quietly():
                 seed = store.settings.get("seed")
                 model = train(judged, model="linear", seed=seed, progress=progress.listener)
-            return model, f"Ranked by a model of the project's {count(len(judged), 'judgement')}."
+            return model, f"Cut by a model of the project's {count(len(judged), 'judgement')}."
         except (InputError, UsageError):  # too few
             pass
     if saved:
-        return Model(saved), f"Ranked by the saved model {store.scores.model_name}."
+        return Model(saved), f"Ranked by the saved model {store.scores.model_name}, and cut by it."
     return None, (
         "There is no cut-off until the project has two relevant and two irrelevant papers, or a "
-        "saved model. The papers stand in the order of the review page."
+        "saved model."
     )
 
 

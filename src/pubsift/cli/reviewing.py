@@ -22,6 +22,18 @@ Topic = Annotated[
 Start = Annotated[
     str | None, Option("--model", metavar="MODEL", help="Start from a saved or ready-made model.")
 ]
+Encoder = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="Also order by meaning, with a sentence encoder: small, biomedical, multilingual, "
+        "a name on Hugging Face's hub, a folder, or none.",
+    ),
+]
+Missed = Annotated[
+    int | None,
+    Option(metavar="N", help="Aim at N missed relevant papers at most, in place of a share."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
@@ -69,6 +81,8 @@ def review(
     reviewer: Annotated[str | None, Option(metavar="NAME", help="Who screens.")] = None,
     topic: Topic = None,
     model: Start = None,
+    encoder: Encoder = None,
+    missed: Missed = None,
     seed: Annotated[int | None, Option(metavar="N", help="Of the random order.")] = None,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Any but loopback needs an access token.")
@@ -84,7 +98,7 @@ def review(
     with working(bar=False), Listening(host, port, token) as listening:
         saved = model and pubsift.load(model)
         with pubsift.Project(project) as opened:
-            opened.configure(topic=topic, model=saved, seed=seed)
+            opened.configure(topic=topic, model=saved, seed=seed, encoder=encoder, missed=missed)
             print(listening.link(reviewer), flush=True)
             note(f"Reviewing {project}. Each judgement is saved at once; Ctrl-C ends it.")
             if listening.warning:
@@ -198,6 +212,9 @@ def simulate(
     ] = None,
     recall: Annotated[float, Option(metavar="R", help="The stopping test's target.")] = 0.95,
     confidence: Annotated[float, Option(metavar="C", help="The stopping test's.")] = 0.95,
+    missed: Missed = None,
+    topic: Topic = None,
+    encoder: Encoder = None,
     as_json: Json = False,
     report: Annotated[
         Path | None, Option(metavar="OUT.html", readable=False, help="Write a page with the plot.")
@@ -215,6 +232,9 @@ def simulate(
             known=known,
             recall=recall,
             confidence=confidence,
+            missed=missed,
+            topic=topic or "",
+            encoder=encoder or "",
             report=report,
             progress=progress,
         )

@@ -61,6 +61,8 @@ def show_status(status: "Status") -> None:
         lines.append(f"Among those never read: {count(status.total.skipped, 'skipped paper')}.")
     if status.doubtful_duplicates:
         lines.append(f"To settle: {count(status.doubtful_duplicates, 'doubtful duplicate')}.")
+    for round, results in status.earlier_stopping.items():
+        lines += [f"{name}: {result.summary(round)}" for name, result in results.items()]
     for name, result in status.stopping.items():
         lines.append(f"{name}: {result.verdict} {result.outlook}".rstrip())
     print(plain("\n".join([*lines, *map(str, status.agreements)])), flush=True)

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import groupby, islice
 from typing import Any
 
 from pubsift.progress import SILENT
@@ -21,7 +22,7 @@ _MOST_LINES = 8
 @dataclass(frozen=True)
 class DigestPart:
     title: str
-    records: Sequence[Record]  # best first, and ranked if there is a model
+    records: Sequence[Record]  # in reading order, and with verdicts if there is a model
     summary: str = ""
     model: Triage | None = None
 
@@ -30,15 +31,13 @@ def digest_page(name: str, day: date, basis: str, parts: Sequence[DigestPart]) -
     shown = []
     for part in parts:
         kept = [record for record in part.records if getattr(record, "keep", True)]
-        shaded = shaded_papers(part.model, kept[:_SHADED], 0, SILENT) if part.model else []
-        shown.append(
-            {
-                "part": part,
-                "shaded": shaded,
-                "listed": kept[_SHADED:] if part.model else kept,
-                "below": [record for record in part.records if not getattr(record, "keep", True)],
-            }
-        )
+        shaded = shaded_papers(part.model, kept[:_SHADED], 0, SILENT) if part.model else iter(())
+        runs = []
+        for keep, run in groupby(part.records, lambda record: getattr(record, "keep", True)):
+            records = list(run)
+            cards = list(islice(shaded, len(records))) if keep else []
+            runs.append({"keep": keep, "shaded": cards, "listed": records[len(cards) :]})
+        shown.append({"part": part, "runs": runs})
     return render("digest.html", name=name, day=day, basis=basis, parts=shown, links=links_of)
 
 

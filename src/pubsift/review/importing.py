@@ -10,6 +10,7 @@ from pubsift.progress import Progress
 from pubsift.review.entries import IMPORT, LABELS, NOBODY, Entry
 from pubsift.review.exporting import Carried
 from pubsift.review.placing import Batch, Plan, placing
+from pubsift.review.sequence import keep_results, results_so_far
 from pubsift.review.store import Store
 from pubsift.review.store.authors import Author
 from pubsift.review.store.connection import now
@@ -44,6 +45,7 @@ class Added:
             parts.append(f"Added {count(self.papers, 'new paper')}, and merged {merged}.")
         if self.round:
             parts.append(f"Search round {self.round} begins, and the stopping test starts again.")
+            parts.append("Its result so far is kept.")
         if self.doubtful:
             parts.append(f"{count(self.doubtful, 'doubtful pair')} can be settled on the page.")
         if self.judgements:
@@ -119,6 +121,7 @@ class Rounds:
         judgements = store.judgements
         used = (entry.round for entry in judgements.entries if entry.chosen != IMPORT)
         self._last_used = max(used, default=0)
+        self._results = results_so_far(store)
 
     def open_if_due(self, always: bool = False) -> int:
         """More to screen opens a round, once somebody has read in the present one.
@@ -127,6 +130,7 @@ class Rounds:
         """
         searched = any(one.is_search for one in self.sources.values())
         if searched and (always or self._last_used >= self.latest):
+            keep_results(self._store, self.latest, self._results)
             return max(self.latest, self._last_used) + 1
         return 0
 

@@ -8,7 +8,7 @@ who the reviewer without a name is. Each copy's is a reader of their own.
 import itertools
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from uuid import uuid4
 
@@ -17,6 +17,8 @@ from pubsift.review.entries import NOBODY, Entry
 from pubsift.review.importing import Added, Rounds
 from pubsift.review.linking import Link
 from pubsift.review.placing import Batch, Plan, placing
+from pubsift.review.sequence import earlier_results, keep_results, results_so_far
+from pubsift.review.stopping import Stopping
 from pubsift.review.store import Store
 from pubsift.review.store.authors import Author
 from pubsift.review.store.connection import now, storable
@@ -45,6 +47,7 @@ class Copy:
     usual: Author
     round: int
     papers: int
+    results: dict[int, dict[str, Stopping]]  # of the stopping test, by round and reviewer
 
     @classmethod
     def of(cls, store: Store) -> "Copy":
@@ -61,6 +64,7 @@ class Copy:
                 usual=store.authors.usual,
                 round=store.sources.round,
                 papers=len(store.papers),
+                results=earlier_results(store) | {store.sources.round: results_so_far(store)},
             )
 
 
@@ -118,6 +122,8 @@ def _merge(store: Store, copy: Copy, plan: Plan, whose: str) -> Added:
     if not (news or new) and names == authors:
         raise _NothingNewError
     store.judgements.append(new)
+    renamed = {one.name: names[keys[key]].name for key, one in copy.authors.items() if key in keys}
+    _take_results(store, copy, renamed)
     store.imports.note_brought((entry.uid for entry in new), via)
     store.regroup()
 
@@ -127,6 +133,22 @@ def _merge(store: Store, copy: Copy, plan: Plan, whose: str) -> Added:
         (store.judgements.paper_of(e), e.reviewer) for e in after.values() if e.uid not in before
     }
     return Added(len(records), len(papers), len(plan.doubts), len(judged), (), (via,), opened)
+
+
+def _take_results(store: Store, copy: Copy, names: dict[str, str]) -> None:
+    """Keep how far their reviewers came in the rounds that we shared, and that are over here."""
+
+    def searches(sources: Iterable[Source], round: int) -> set[str]:
+        return {s.digest for s in sources if s.stands and s.is_search and s.round == round}
+
+    kept, ours, theirs = earlier_results(store), store.sources.all(), dict(copy.sources)
+    for round, results in copy.results.items():
+        if round < store.sources.round and searches(ours, round) == searches(theirs, round):
+            for name in results.keys() & names.keys():
+                result = results[name]
+                old = kept.get(round, {}).get(names[name])
+                if not old or old.read < result.read:
+                    keep_results(store, round, {names[name]: result})
 
 
 def _take_imports(store: Store, copy: Copy, sources: dict[int, int | None], via: int) -> int:

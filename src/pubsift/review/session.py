@@ -32,8 +32,8 @@ from pubsift.review.order.highlights import Piece
 from pubsift.review.order.queue import Order, Queue
 from pubsift.review.order.worker import Worker
 from pubsift.review.searching import search
-from pubsift.review.status import sequence, stopping_for
-from pubsift.review.stopping import Stopping
+from pubsift.review.sequence import reading_of
+from pubsift.review.stopping import Reading
 from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
 from pubsift.wording import not_among
@@ -48,6 +48,7 @@ class Review:
         self.store = Store(path, create)
         self.queue = Queue(self.store)
         self.worker: Worker | None = None
+        self.first_pages: dict[str, tuple[list[int], str]] = {}  # see `Session.show_page`
 
     def session(self, reviewer: str | None = None) -> "Session":
         return Session(self, reviewer)
@@ -95,7 +96,8 @@ class Session:
     def next(self) -> tuple[int | None, str]:
         """Give the next paper, if there is one, and how it was chosen."""
         order = self.order()
-        return next(self.review.queue.waiting(self.reviewer, order), None), order.chosen
+        paper = next(self.review.queue.waiting(self.reviewer, order), None)
+        return paper, RANDOM if paper in order.sampled else order.chosen
 
     def search(self, text: str) -> set[int]:
         """It also looks in the reviewer's own notes, tags and reasons."""
@@ -114,6 +116,10 @@ class Session:
             papers = [p for p in papers if (view[p].decision if p in view else UNREAD) == show]
         chosen = order.chosen if show == UNREAD and not wanted else SEARCH
         return Listing(papers, chosen, matches - len(papers) if wanted else 0)
+
+    def show_page(self, papers: list[int], chosen: str) -> None:
+        """Note the page of the list that the reviewer sees, if it is the top of their queue."""
+        self.review.first_pages[self.reviewer] = ([] if chosen == SEARCH else papers), chosen
 
     def judgement(self, paper: int) -> Entry | None:
         return self.store.judgements.seen_by(self.reviewer, paper)
@@ -145,6 +151,8 @@ class Session:
         if not set(relevant) <= set(papers):
             raise UsageError("The relevant papers must be among the papers that are judged.")
         store, action = self.store, storable(action or uuid4().hex)
+        if chosen == SEARCH and not settles:
+            chosen = self._chosen_on_page(papers)
         tidied = None if tags is None else tidy_tags(tags)
         said = Judgement(action, decision, chosen, note, tidied, reason, settles)
         with store.writing():
@@ -196,11 +204,9 @@ class Session:
         tally[UNREAD] = len(self.store.papers) - sum(tally[name] for name in (*LABELS, SKIP))
         return {decision: tally[decision] for decision in DECISIONS}
 
-    def progress(self) -> tuple[Stopping, list[int]]:
-        """Give the stopping test's result, and the places at which relevant papers were found."""
-        labels, _ = sequence(self.store, self.reviewer)
-        found_at = [place for place, label in enumerate(labels, start=1) if label]
-        return stopping_for(self.store, self.reviewer), found_at
+    def reading(self) -> Reading:
+        """Give what the stopping test counts of the reviewer's judgements."""
+        return reading_of(self.store, self.reviewer)
 
     def settle_duplicate(self, a: int, b: int, same: bool) -> None:
         store = self.store
@@ -233,6 +239,15 @@ class Session:
         lists = {k: highlights.word_list(text) for k, text in given.items() if text is not None}
         if lists:
             self.store.settings.set(f"words of {self.reviewer}", self.words | lists)
+
+    def _chosen_on_page(self, papers: Collection[int]) -> str:
+        """A page judged whole counts whole in the stopping test, in whatever order it is judged."""
+        page, chosen = self.review.first_pages.get(self.reviewer, ([], SEARCH))
+        if not papers or not set(papers) <= set(page):
+            return SEARCH
+        above = (paper for paper in page[: max(map(page.index, papers))] if paper not in papers)
+        decisions = (entry.decision if (entry := self.judgement(p)) else UNREAD for p in above)
+        return LIST if UNREAD in decisions else chosen
 
     def _papers(self, records: Iterable[int]) -> dict[int, None]:
         return dict.fromkeys(map(self.store.papers.paper_of, records))

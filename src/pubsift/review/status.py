@@ -1,6 +1,7 @@
 """A review in figures, and in the words of a methods section."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from typing import Any
@@ -9,16 +10,13 @@ from pubsift.review.consensus import CONFLICT, Agreement, agreements
 from pubsift.review.entries import (
     IMPORT,
     IRRELEVANT,
-    LABELS,
-    MODEL,
-    NOBODY,
-    RANDOM,
     RELEVANT,
     SKIP,
     UNREAD,
-    Entry,
 )
-from pubsift.review.stopping import CONFIDENCE, RECALL, Stopping
+from pubsift.review.order.encoder import encoder_label
+from pubsift.review.sequence import earlier_results, stopping_for
+from pubsift.review.stopping import Stopping
 from pubsift.review.store import Store
 from pubsift.wording import count, percent
 
@@ -78,6 +76,9 @@ class Status:
     model: str
     seed: int
     version: str
+    encoder: str
+    search_rounds: int  # known papers are none
+    earlier_stopping: dict[int, dict[str, Stopping]]  # by round and reviewer
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"methods": self.methods}
@@ -85,24 +86,25 @@ class Status:
     @property
     def methods(self) -> str:
         total = self.total
-        start = [f"the saved model {self.model}"] * bool(self.model)
-        start += [f"the description “{self.topic}”"] * bool(self.topic)
+        start = [f"the saved model {self.model}"] if self.model else []
+        if self.topic:
+            start.append(f"the description “{self.topic}”")
+        rounds = f" in {count(self.search_rounds, 'search round')}" if self.search_rounds else ""
+        encoder = f", and the sentence encoder {self.encoder}" if self.encoder else ""
         parts = [
             f"We gathered {count(total.records, 'record')} from "
-            f"{count(len(self.sources), 'source')} in {count(len(self.rounds), 'search round')}, "
+            f"{count(len(self.sources), 'source')}{rounds}, "
             f"and removed {count(total.duplicates, 'duplicate')}.",
             f"Titles and abstracts were screened with pubsift {self.version} (seed {self.seed}), "
-            "which put the unread records in order with a ridge regression on TF-IDF weighted "
-            "words, index terms and word vectors, retrained after each judgement"
+            "which put the unread records in order with a linear support vector machine and naive "
+            f"Bayes on TF-IDF weighted words, index terms and word vectors{encoder}, "
+            "retrained after each judgement"
             + (f" and started from {' and '.join(start)}." if start else "."),
         ]
         if len(self.stopping) > 1:
             parts.append(f"{len(self.stopping)} reviewers screened, each in an order of their own.")
         parts += map(str, self.agreements)
-        parts += [
-            _describe_test(result, f"For {name}, the" if len(self.stopping) > 1 else "The")
-            for name, result in self.stopping.items()
-        ]
+        parts += self._tests()
         parts.append(
             f"Of {count(total.screened, 'screened record')}, {total.included:,} were included and "
             f"{total.excluded:,} excluded"
@@ -113,43 +115,35 @@ class Status:
             parts.append(f"The other {count(total.never_read, 'record')} went unread.")
         return " ".join(parts)
 
+    def _tests(self) -> Iterator[str]:
+        latest = max(self.rounds, default=1)
+        results = self.earlier_stopping | {latest: self.stopping}
+        for round, by_reviewer in results.items():
+            for name, result in by_reviewer.items():
+                whose = [f"in search round {round}"] if latest > 1 else []
+                if len(self.stopping) > 1:
+                    whose.append(f"for {name}")
+                opening = ", ".join([*whose, "the"])
+                yield describe_test(result, opening[0].upper() + opening[1:])
+        if any(result.may_stop for tests in results.values() for result in tests.values()):
+            yield (
+                "A stretch of reading counted only as far as it had also gone through any records "
+                "without an English abstract."
+            )
 
-def _describe_test(result: Stopping, opening: str) -> str:
+
+def describe_test(result: Stopping, opening: str = "The") -> str:
     test = f"{opening} stopping test of Callaghan and Müller-Hansen (2020)"
     if result.read == result.papers:
         return f"{test} was not needed, since no record was left unread."
+    claim = f"a recall below {percent(result.recall)}"
+    if result.missed is not None:
+        claim = f"{result.missed + 1:,} or more missed relevant records"
     return (
-        f"{test} {'rejected' if result.may_stop else 'had not yet rejected'} a recall below "
-        f"{percent(result.recall)} at {percent(result.confidence)} confidence after "
-        f"{result.read:,} of {count(result.papers, 'record')} (p = {result.p:.3g})."
+        f"{test} {'rejected' if result.may_stop else 'had not yet rejected'} {claim} at "
+        f"{percent(result.confidence)} confidence after {result.read:,} of "
+        f"{count(result.papers, 'record')}, {result.found:,} of them relevant (p = {result.p:.3g})."
     )
-
-
-def sequence(store: Store, reviewer: str) -> tuple[list[int], int]:
-    """Give the stopping test's labels in reading order, and the papers that it draws from."""
-    with store.reading():
-        judgements, latest, papers = store.judgements, store.sources.round, len(store.papers)
-        view, entries = judgements.view(reviewer), list(judgements.entries)
-    first: dict[int, Entry] = {}
-    for entry in entries:
-        is_vote = not entry.settles and not entry.remark
-        if entry.reviewer in (reviewer, NOBODY) and is_vote and judgements.holds(entry):
-            if entry.decision in LABELS:
-                first.setdefault(judgements.paper_of(entry), entry)
-            else:
-                first.pop(judgements.paper_of(entry), None)
-    labels = [
-        LABELS[view[paper].decision]
-        for paper, entry in first.items()
-        if entry.round >= latest and entry.chosen in (MODEL, RANDOM)
-        if paper in view and view[paper].decision in LABELS
-    ]
-    return labels, papers - sum(e.decision in LABELS for e in view.values()) + len(labels)
-
-
-def stopping_for(store: Store, reviewer: str) -> Stopping:
-    aims = store.settings.get("recall", RECALL), store.settings.get("confidence", CONFIDENCE)
-    return Stopping.of(*sequence(store, reviewer), *aims)
 
 
 def status_of(store: Store) -> Status:
@@ -182,4 +176,7 @@ def status_of(store: Store) -> Status:
         model=store.scores.model_name,
         seed=store.settings.get("seed"),
         version=version("pubsift"),
+        encoder=encoder_label(store.settings.get("encoder", "")),
+        search_rounds=len({store.sources.round_of(s.round) for s in sources if s.is_search}),
+        earlier_stopping=earlier_results(store),
     )

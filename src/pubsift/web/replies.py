@@ -62,6 +62,16 @@ class Reader(BaseModel):
     judged: int
 
 
+class Encoder(BaseModel):
+    name: str
+    label: str
+
+
+class Encoding(BaseModel):
+    done: int
+    total: int
+
+
 class State(BaseModel):
     id: str
     usual: str
@@ -80,6 +90,10 @@ class State(BaseModel):
     words: dict[str, list[str]]
     tags: list[str]
     reasons: list[str]
+    encoder: str
+    encoders: list[Encoder]
+    encoding: Encoding | None
+    encoder_fault: str
 
 
 class Next(BaseModel):
@@ -87,6 +101,8 @@ class Next(BaseModel):
     chosen: str
     preparing: bool
     fault: str
+    encoding: Encoding | None
+    why: str
 
 
 class Papers(Paged[Paper]):
@@ -147,6 +163,20 @@ class Team(BaseModel):
     readers: list[Reader]
 
 
+class Aim(BaseModel):
+    label: str
+    recall: float | None
+    missed: int | None
+    more: int
+    unread: int
+    current: bool
+
+
+class Round(BaseModel):
+    round: int
+    text: str
+
+
 class Progress(BaseModel):
     team: Team
     papers: int
@@ -163,6 +193,12 @@ class Progress(BaseModel):
     outlook: str
     round: int
     found_at: list[int]
+    missed: int | None
+    left_range: list[int] | None
+    basis: str
+    rounds: list[Round]
+    aims: list[Aim]
+    aims_note: str
 
 
 class Done(BaseModel):

@@ -61,6 +61,8 @@ class Settings(BaseModel):
     model: str | None = None  # a ready-made one, or "" for none; a path is never taken
     recall: float | None = None
     confidence: float | None = None
+    missed: int | None = None
+    encoder: Line | None = None
     include: Line | None = None
     exclude: Line | None = None
 
@@ -136,8 +138,8 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         return views.conflicts(own, offset)
 
     @app.get("/api/progress")
-    def progress(own: Own) -> replies.Progress:
-        return views.progress(own)
+    def progress(own: Own, aims: bool = False) -> replies.Progress:
+        return views.progress(own, aims)
 
     @app.post("/api/settings")
     def settings(own: Own, given: Settings) -> replies.State:

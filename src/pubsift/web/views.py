@@ -6,29 +6,40 @@ Only `conflicts` tells of other reviewers' judgements of a paper.
 import hashlib
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from pubsift.api.model import READY_MADE
 from pubsift.record import Record
 from pubsift.reports.explanation import links_of
 from pubsift.review.consensus import CONFLICT, agreements
-from pubsift.review.entries import IRRELEVANT, RELEVANT, SEARCH, Entry
+from pubsift.review.entries import IRRELEVANT, RANDOM, RELEVANT, SEARCH, Entry
+from pubsift.review.order.encoder import OFFERED, encoder_label
 from pubsift.review.searching import search_records
+from pubsift.review.sequence import aim_of, earlier_results
 from pubsift.review.session import Session
+from pubsift.review.stopping import Aim, Reading, Stopping
 from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
 from pubsift.review.team import judged_by
 from pubsift.triage.ranking import lacks_abstract
 from pubsift.web import replies
+from pubsift.wording import count
 
 PAGE = 25
 _SUGGESTED = 30
+_WHY_SAMPLED = (
+    "Drawn at random from the papers without an English abstract, so that the stopping test "
+    "covers them."
+)
+_RECALLS, _MISSED = (0.8, 0.9, 0.95, 0.99), (0, 1, 2, 5)  # the aims on offer
 
 
 def state(session: Session, usual: str | None) -> replies.State:
     store, own = session.store, session.judgements().values()
     place = f"{store.settings.get('id')} {store.path.resolve()}"  # so that a copy has another
+    encoder, encoders = store.settings.get("encoder", ""), {"": "None", **dict(OFFERED.values())}
+    encoders.setdefault(encoder, encoder_label(encoder))
     return replies.State(
         id=hashlib.sha256(storable(place).encode()).hexdigest()[:16],
         usual=store.reviewer(usual),
@@ -47,18 +58,30 @@ def state(session: Session, usual: str | None) -> replies.State:
         words=session.words,
         tags=_commonest(tag for entry in own for tag in entry.tags),
         reasons=_commonest(entry.reason for entry in own),
+        encoder=encoder,
+        encoders=[replies.Encoder(name=name, label=label) for name, label in encoders.items()],
+        encoding=_encoding(session),
+        encoder_fault=session.review.queue.embedder.fault,
     )
 
 
 def next_paper(session: Session) -> replies.Next:
     number, chosen = session.next()
-    worker = session.review.worker
+    worker, queue = session.review.worker, session.review.queue
+    is_sampled = chosen == RANDOM and number in queue.learnt(session.reviewer).sampled
     return replies.Next(
         paper=paper(session, number) if number else None,
         chosen=chosen,
-        preparing=session.review.queue.is_preparing,
-        fault=worker.fault if worker else "",
+        preparing=queue.is_preparing,
+        fault=(worker.fault if worker else "") or queue.embedder.fault,
+        encoding=_encoding(session),
+        why=_WHY_SAMPLED if is_sampled else "",
     )
+
+
+def _encoding(session: Session) -> replies.Encoding | None:
+    progress = session.review.queue.embedder.progress
+    return replies.Encoding(done=progress[0], total=progress[1]) if progress else None
 
 
 def paper(session: Session, number: int) -> replies.Paper:
@@ -74,11 +97,13 @@ def paper(session: Session, number: int) -> replies.Paper:
 
 def papers(session: Session, show: str, text: str, offset: int) -> replies.Papers:
     listing = session.listing(show, text)
+    page, chosen = listing.papers[offset : offset + PAGE], SEARCH if offset else listing.chosen
+    session.show_page(page, chosen)
     return replies.Papers(
-        items=[paper(session, number) for number in listing.papers[offset : offset + PAGE]],
+        items=[paper(session, number) for number in page],
         total=len(listing.papers),
         size=PAGE,
-        chosen=SEARCH if offset else listing.chosen,
+        chosen=chosen,
         elsewhere=listing.elsewhere,
     )
 
@@ -172,16 +197,61 @@ def imports(store: Store) -> replies.Imports:
     return replies.Imports(items=items)
 
 
-def progress(session: Session) -> replies.Progress:
-    test, found_at = session.progress()
+def progress(session: Session, with_aims: bool) -> replies.Progress:
+    store, reading = session.store, session.reading()
+    aim, round = aim_of(store), store.sources.round
+    test = Stopping.of(reading, aim)
     return replies.Progress(
         **asdict(test),
         verdict=test.verdict,
         outlook=test.outlook,
-        round=session.store.sources.round,
-        found_at=found_at,
-        team=_team(session.store),
+        basis=_basis(test, reading, round),
+        round=round,
+        rounds=[
+            replies.Round(round=earlier, text=results[session.reviewer].summary(earlier))
+            for earlier, results in earlier_results(store).items()
+            if session.reviewer in results
+        ],
+        found_at=[place for place, label in enumerate(reading.labels, start=1) if label],
+        aims=_aims(reading, aim) if with_aims else [],
+        aims_note=(
+            "If no more relevant papers turn up. A share gets cheaper as they do: 95% can spare "
+            "one paper for every 19 found. Choose before you start."
+        ),
+        team=_team(store),
     )
+
+
+def _basis(test: Stopping, reading: Reading, round: int) -> str:
+    since = f" since search round {round} began" if round > 1 else ""
+    text = (
+        f"The test of Callaghan and Müller-Hansen (2020) gives p = {test.p:.2g}, from "
+        f"{test.read:,} of {count(test.papers, 'paper')}{since}. It leaves out imported labels and "
+        "papers that you picked yourself, and takes skipped ones as unread."
+    )
+    if reading.unsure_unread:
+        text += (
+            f" It needs the papers without an English abstract ({reading.unsure_unread:,} unread) "
+            "read at the same pace as the others."
+        )
+    return text
+
+
+def _aims(reading: Reading, current: Aim) -> list[replies.Aim]:
+    aims = {replace(current, recall=recall, missed=None) for recall in _RECALLS}
+    aims |= {current, *(replace(current, missed=missed) for missed in _MISSED)}
+    costs = {aim: reading.more(aim) for aim in aims}
+    return [
+        replies.Aim(
+            label=str(aim),
+            recall=aim.recall if aim.missed is None else None,
+            missed=aim.missed,
+            more=costs[aim],
+            unread=reading.unread - costs[aim],
+            current=aim == current,
+        )
+        for aim in sorted(aims, key=lambda aim: (aim.missed is not None, aim.missed, -aim.recall))
+    ]
 
 
 def _team(store: Store) -> replies.Team:

@@ -4,13 +4,13 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
 
 from pubsift.record import Record
 from pubsift.text.tokens import normal_form
@@ -19,28 +19,12 @@ from pubsift.text.vocabulary import Vocabulary
 from pubsift.triage.ranking import lacks_abstract
 
 Float32s = NDArray[np.float32]
+Blocks = dict[str, Any]  # by name, a sparse or dense matrix with a row for each paper at length 1
 
 WORD = re.compile(r"[^\W_]+(?:-\d+)?")
-_CHUNK = 250  # papers; few, since a page's requests wait while one is counted
+_CHUNK = 100  # papers; few, since a page's requests wait while one is counted
 _PAIR_COLUMNS = 1 << 20
-_LETTERS = 4
-
-
-@dataclass(frozen=True)
-class Weighting:
-    """Each block's share of a paper's squared length, and how counts become values."""
-
-    words: float = 1.0  # of the title and the abstract
-    pairs: float = 0.64
-    vectors: float = 0.14
-    title: float = 0.47
-    letters: float = 0.5  # runs of four in the title's words, which join a word's forms
-    terms: float = 0.28  # MeSH headings, keywords and publication types
-    term_words: float = 0.84
-    repeats: float = 0.77  # a count n becomes 1 + repeats * ln(n)
-    rarity: float = 0.89  # the power of the inverse document frequency
-    damping: float = 2.48  # a feature that stands in this many papers has half its weight
-    pivot: float = 0.41  # how far a paper's own length is replaced by the mean, as its divisor
+_STEM, _LETTERS, _THEMES = 5, 4, 50
 
 
 class _Numbers(defaultdict[str, int]):
@@ -58,44 +42,55 @@ class _Numbers(defaultdict[str, int]):
         return rows, np.fromiter(numbers, np.int32, len(rows))
 
 
-class _Scale:
-    """Turns one block's counts into values, and drops what stands in only one paper."""
+class TfIdf:
+    """Turns one block's counts into rows of length 1, and drops what stands in only one paper.
 
-    def __init__(self, counts: Sequence[Any], width: int, share: float, how: Weighting) -> None:
+    With `binary`, a feature counts once in a paper, and its rarity counts less.
+    """
+
+    def __init__(self, counts: Sequence[Any], binary: bool) -> None:
+        width, size = counts[-1].shape[1], sum(part.shape[0] for part in counts)
         papers = np.zeros(width, np.int64)
         for part in counts:
             np.add.at(papers, part.indices, 1)
-        size = sum(part.shape[0] for part in counts)
-        self.kept = np.flatnonzero(papers > (size >= 20))  # in a tiny project, all words count
+        min_papers = 2 if size >= 20 else 1
+        self.kept = np.flatnonzero(papers >= min_papers)
         self.columns = np.full(width, -1, np.int32)
         self.columns[self.kept] = np.arange(len(self.kept))
-        found = papers[self.kept]
-        idf = (np.log((1 + size) / (1 + found)) + 1) ** how.rarity * found / (found + how.damping)
-        self.idf, self._share, self._how = idf.astype(np.float32), share, how
-        lengths = np.concatenate([_lengths(self._values(part)) for part in counts])
-        self._usual = float(lengths.sum() / max(np.count_nonzero(lengths), 1)) or 1.0
+        found, self._binary = papers[self.kept], binary
+        self.frequency = found / max(size, 1)
+        idf = np.log((1 + size) / (1 + found)) + 1
+        # The rarest features are damped, since they say little of any other paper.
+        idf = np.sqrt(idf) * found / (found + 1) if binary else idf * found / (found + 2)
+        self.idf = idf.astype(np.float32)
 
     def __call__(self, counts: Any) -> Any:
-        values, pivot = self._values(counts), self._how.pivot
-        divisors = np.maximum((1 - pivot) * _lengths(values) + pivot * self._usual, 1e-9)
-        values.data *= np.repeat(np.sqrt(self._share) / divisors, np.diff(values.indptr))
-        return values
-
-    def _values(self, counts: Any) -> Any:
         columns = self.columns[counts.indices]
         known = columns >= 0
         ends = np.concatenate([[0], np.cumsum(known)]).astype(np.int32)[counts.indptr]
-        values = (1 + self._how.repeats * np.log(counts.data[known])) * self.idf[columns[known]]
-        shape = counts.shape[0], len(self.kept)
-        return sparse.csr_matrix((values, columns[known], ends), shape, np.float32)
+        values = self.idf[columns[known]]
+        if not self._binary:
+            values *= 1 + np.log(counts.data[known])
+        rows = sparse.csr_matrix((values, columns[known], ends), (len(ends) - 1, len(self.kept)))
+        lengths = np.sqrt(rows.power(2) @ np.ones(len(self.kept), np.float32))
+        rows.data /= np.repeat(lengths, np.diff(ends))
+        return rows
 
 
 class Features:
-    """`blocks` has a matrix for each name in `Weighting`, with a row for each paper."""
+    """The `blocks` are:
 
-    def __init__(self, records: Iterable[Record], how: Weighting | None = None) -> None:
-        how = how or Weighting()
-        self._words, self._terms, self._letters = _Numbers(), _Numbers(), _Numbers()
+    - `stems`: the first five letters of the words of the title and the abstract;
+    - `pairs`: of neighbouring words;
+    - `title`: its words, and `letters`: their runs of four, which join a word's forms;
+    - `terms`: MeSH headings, keywords and publication types, and `term_words`: their words;
+    - `vectors`: the mean of the built-in word vectors, which know related words from elsewhere;
+    - `themes`: a latent semantic analysis, which finds related words in these papers.
+    """
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._words, self._stems = _Numbers(), _Numbers()
+        self._terms, self._letters = _Numbers(), _Numbers()
         self._runs: dict[str, list[str]] = {}
         counts: dict[str, list[Any]] = defaultdict(list)
         records, lacking = iter(records), list[bool]()
@@ -104,52 +99,53 @@ class Features:
             for name, part in self._count(chunk, grow=True).items():
                 counts[name].append(part)
         self.lacks_abstract = np.array(lacking, bool)
+        self._stem_of = np.array([self._stems[word[:_STEM]] for word in self._words], np.int32)
+        counts["stems"] = list(map(self._stemmed, counts["words"]))
+        is_number = np.array([word[0].isdecimal() for word in self._words], np.float32)
+        self.numbers: Float32s = np.concatenate(  # how many each paper's text holds
+            [part @ is_number[: part.shape[1]] for part in counts["words"]]
+        )
 
-        total = how.words + how.pairs + how.vectors + how.title + how.letters
-        total += how.terms + how.term_words
-        self._scales = {
-            name: _Scale(parts, parts[-1].shape[1], getattr(how, name) / total, how)
-            for name, parts in counts.items()
-        }
-        self.blocks: dict[str, Any] = {}
-        for name, scale in self._scales.items():
+        self.scales = {name: TfIdf(parts, name == "stems") for name, parts in counts.items()}
+        self.blocks: Blocks = {}
+        for name, scale in self.scales.items():
             parts = counts.pop(name)
             for place, part in enumerate(parts):
                 parts[place] = scale(part)
             self.blocks[name] = sparse.vstack(parts, "csr")
         self.lacks_terms = np.diff(self.blocks["term_words"].indptr) == 0
 
-        spellings, known = list(self._words), _built_in_vectors()
-        ids = known.ids(normal_form(spellings[word]) for word in self._scales["words"].kept)
-        self._vectors = known.vectors[known.vector_rows(ids)]
-        self._vector_length = np.sqrt(how.vectors / total)
-        sums = _unit(self.blocks["words"] @ self._vectors)
-        self._centre = sums.sum(axis=0) / max(len(sums), 1)
-        self.blocks["vectors"] = self._centred(sums)
-        self.means = {
-            name: np.ones(len(self), np.float32) @ block / max(len(self), 1)
-            for name, block in self.blocks.items()
-        }
+        words, spellings = self.blocks.pop("words"), list(self._words)
+        known = _built_in_vectors()
+        ids = known.ids(normal_form(spellings[word]) for word in self.scales["words"].kept)
+        self._vector_rows, self._themes = known.vector_rows(ids), _themes(words)
+        self._centres = {}
+        for name, rows in self._dense(words).items():
+            self._centres[name] = centre(rows)
+            self.blocks[name] = centred(rows, self._centres[name])
 
     def __len__(self) -> int:
         return len(self.lacks_abstract)
 
-    def of_topic(self, topic: str) -> dict[str, Float32s]:
+    def of_topic(self, topic: str) -> Blocks:
         """Give the features of a paper that has this as its title and its keyword."""
         counts = self._count([Record(title=topic, keywords=[topic])], grow=False)
-        rows = {name: self._scales[name](part).toarray() for name, part in counts.items()}
-        rows["vectors"] = self._centred(_unit(rows["words"] @ self._vectors))
-        return {name: row[0] for name, row in rows.items()}
+        stems = [[word[:_STEM] for word in WORD.findall(topic.lower())]]
+        counts["stems"] = _counts(*self._stems.of(stems, grow=False), 1, len(self._stems))
+        blocks = {name: self.scales[name](part) for name, part in counts.items()}
+        dense = self._dense(blocks.pop("words"))
+        return blocks | {name: centred(rows, self._centres[name]) for name, rows in dense.items()}
 
     def word_weights(self, words: Sequence[str], block: str, weights: Float32s) -> Float32s:
-        """Give what each of these lower-case words adds to a score through one block of words."""
-        scale, result = self._scales[block], np.zeros(len(words), np.float32)
+        """Give what each of these lower-case words adds to a score through `stems` or `title`."""
+        scale, result = self.scales[block], np.zeros(len(words), np.float32)
         for place, word in enumerate(words):
-            if word in self._words and (column := scale.columns[self._words[word]]) >= 0:
+            number = self._stems.get(word[:_STEM]) if block == "stems" else self._words.get(word)
+            if number is not None and (column := scale.columns[number]) >= 0:
                 result[place] = weights[column] * scale.idf[column]
         return result
 
-    def _count(self, records: Sequence[Record], grow: bool) -> dict[str, Any]:
+    def _count(self, records: Sequence[Record], grow: bool) -> Blocks:
         titles = [WORD.findall(record.title.lower()) for record in records]
         texts = [t + WORD.findall(r.abstract.lower()) for t, r in zip(titles, records, strict=True)]
         terms = list(map(_terms, records))
@@ -168,9 +164,7 @@ class Features:
             "term_words": (*other_words, len(self._words)),
         }
         return {
-            name: sparse.csr_matrix(
-                (np.ones(len(rows), np.float32), (rows, columns)), (len(records), width)
-            )
+            name: _counts(rows, columns, len(records), width)
             for name, (rows, columns, width) in found.items()
         }
 
@@ -180,11 +174,38 @@ class Features:
             self._runs[word] = [spaced[i : i + _LETTERS] for i in range(len(spaced) - _LETTERS + 1)]
         return self._runs[word]
 
-    def _centred(self, sums: Float32s) -> Float32s:
-        sums[sums.any(axis=1)] -= self._centre
-        sums = _unit(sums)
-        sums *= self._vector_length
-        return sums
+    def _stemmed(self, words: Any) -> Any:
+        cells = words.tocoo()
+        return _counts(cells.row, self._stem_of[cells.col], words.shape[0], len(self._stems))
+
+    def _dense(self, words: Any) -> dict[str, Float32s]:
+        used = np.flatnonzero(np.bincount(words.indices, minlength=words.shape[1]))
+        vectors = _built_in_vectors().vectors[self._vector_rows[used]]
+        some = words if len(used) == words.shape[1] else words[:, used]
+        return {"vectors": _unit(some @ vectors), "themes": _unit(words @ self._themes)}
+
+
+def centre(rows: Float32s) -> Float32s:
+    """Give the mean of the rows that are not zero."""
+    mean: Float32s = rows.sum(axis=0) / max(int(rows.any(axis=1).sum()), 1)
+    return mean
+
+
+def centred(rows: Float32s, mean: Float32s) -> Float32s:
+    """Take away what all papers share, in place. A zero row stays zero: the average paper's."""
+    np.subtract(rows, mean, out=rows, where=rows.any(axis=1, keepdims=True))
+    return _unit(rows)
+
+
+def _themes(words: Any) -> Float32s:
+    if not words.nnz:
+        return np.zeros((words.shape[1], 1), np.float32)
+    axes = randomized_svd(words, min(_THEMES, *words.shape), n_iter=2, random_state=0)[2]
+    return np.ascontiguousarray(axes.T, np.float32)
+
+
+def _counts(rows: NDArray[Any], columns: NDArray[Any], height: int, width: int) -> Any:
+    return sparse.csr_matrix((np.ones(len(rows), np.float32), (rows, columns)), (height, width))
 
 
 def _terms(record: Record) -> list[str]:
@@ -197,11 +218,6 @@ def _built_in_vectors() -> Vocabulary:
     return read_vectors(DEFAULT_VECTORS)
 
 
-def _lengths(values: Any) -> Float32s:
-    lengths: Float32s = np.sqrt(values.power(2) @ np.ones(values.shape[1], np.float32))
-    return lengths
-
-
 def _unit(rows: Float32s) -> Float32s:
-    rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-9)[:, None]
+    rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-6)[:, None]
     return rows

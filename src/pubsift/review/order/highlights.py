@@ -23,12 +23,13 @@ _MOST = 14  # different words, so that the shading stays a help
 
 def telling_words(record: Record, order: Order, saved: Triage | None) -> list[Mark]:
     text = f"{record.title}\n{record.abstract}"
-    if order.learner and order.lesson and (learnt := order.lesson.weights):
+    if order.learner and order.fit and "stems" in (learnt := order.fit.weights):
         spans = [found.span() for found in WORD.finditer(text)]
         words, features = [text[a:b].lower() for a, b in spans], order.learner.features
         in_title = np.array([end <= len(record.title) for _, end in spans], bool)
-        weights = features.word_weights(words, "words", learnt["words"]).astype(np.float64)
-        weights += in_title * features.word_weights(words, "title", learnt["title"])
+        weights = features.word_weights(words, "stems", learnt["stems"]).astype(np.float64)
+        if "title" in learnt:
+            weights += in_title * features.word_weights(words, "title", learnt["title"])
     elif saved:  # whose linear first stage answers at once
         document = saved.encode([record])[0]
         spans = list(map(tuple, document.word_spans.tolist()))

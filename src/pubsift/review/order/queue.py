@@ -12,8 +12,11 @@ from numpy.typing import NDArray
 from pubsift.errors import PubsiftError
 from pubsift.record import Record
 from pubsift.review.entries import MODEL, RANDOM, SKIP, UNREAD
+from pubsift.review.order.embeddings import Embedder
 from pubsift.review.order.features import Features, Float32s
-from pubsift.review.order.scorers import Learner, Lesson, random_scores
+from pubsift.review.order.sampling import with_sample
+from pubsift.review.order.scorers import Embeddings, Fit, Learner, random_scores
+from pubsift.review.sequence import reading_of
 from pubsift.review.store import Store
 from pubsift.review.store.scores import SAVED_MODEL
 from pubsift.triage import modelfile
@@ -24,17 +27,18 @@ _SCORED_AT_ONCE = 64
 
 @dataclass(frozen=True)
 class Order:
-    """Papers' numbers, best first. Before anything has been learnt, it has no `lesson`."""
+    """Papers' numbers, best first. Before anything has been learnt, it has no `fit`."""
 
     papers: NDArray[np.int64]
     learner: Learner | None = None
-    lesson: Lesson | None = None
-    labels: dict[int, int] | None = None  # what it was learnt from, by row
+    fit: Fit | None = None
+    sampled: frozenset[int] = frozenset()  # the papers that stand in it by chance alone
+    learnt_from: object = None
     revision: object = None  # of the papers
 
     @property
     def chosen(self) -> str:
-        return RANDOM if not self.lesson or self.lesson.is_random else MODEL
+        return RANDOM if not self.fit or self.fit.is_random else MODEL
 
 
 def kept_model(store: Store) -> Triage | None:
@@ -54,7 +58,9 @@ class Queue:
         self._prior: Float32s | None = None
         self._made_from: dict[str, object] = {}
         self.fit_seconds = math.inf  # that the last fit took
-        self._cancelled = False
+        self._cancelled = threading.Event()
+        self.embedder = Embedder(store, self._cancelled)
+        self._embeddings: Embeddings | None = None
         self._turn = threading.Lock()
 
     @property
@@ -65,11 +71,12 @@ class Queue:
 
     def cancel(self) -> None:
         """Make a `prepare` that is under way in another thread give up."""
-        self._cancelled = True
+        self._cancelled.set()
 
     def learn(self, reviewer: str) -> None:
         """Bring a reviewer's order up to date, however long that takes."""
         with self._turn:
+            self.embedder.catch_up()
             while self.prepare():
                 pass
             self.fit(reviewer)
@@ -78,7 +85,7 @@ class Queue:
         return self._orders.get(reviewer) or Order(np.zeros(0, np.int64))
 
     def order(self, reviewer: str) -> Order:
-        """Papers that came after the last lesson stand last, in random order."""
+        """Papers that came after the last fit stand last, in random order."""
         order, stored = self.learnt(reviewer), self._store.papers
         if order.revision == stored.revision:
             return order
@@ -87,7 +94,7 @@ class Queue:
         absent[[record for record in stored.absent() if record < len(absent)]] = False
         rest = np.flatnonzero(absent)
         rest = rest[np.argsort(-random_scores(len(rest), self._seed))]
-        return Order(np.concatenate([order.papers, rest]), order.learner, order.lesson)
+        return Order(np.concatenate([order.papers, rest]), order.learner, order.fit)
 
     def waiting(self, reviewer: str, order: Order) -> Iterator[int]:
         """Give the unread papers, best first, and then the skipped ones, the oldest skip first."""
@@ -109,11 +116,12 @@ class Queue:
             self._store.scores.model_revision,
             self._store.settings.get("topic", ""),
             self._seed,
+            self.embedder.ready,
         )
 
     def prepare(self) -> bool:
         """Take in what has changed but the judgements, and say whether more is to be done."""
-        sources = revision, model, topic, seed = self._sources()
+        sources = revision, model, topic, seed, encoded = self._sources()
         made, scored = self._made_from, False
         if "model" not in made or made["model"] != model:
             self.saved_model = kept_model(self._store)
@@ -125,10 +133,13 @@ class Queue:
             self._prior = self._stored_scores() if self.saved_model else None
         if self.saved_model and self._prior is not None:
             scored = self._score_some(self.saved_model, self._prior, model)
+        if made.get("embeddings") != (revision, topic, encoded):
+            self._embeddings = self.embedder.embeddings(self._rows)
         if scored or made.get("learner") != sources:
-            self.learner = Learner(features, int(str(seed)), str(topic), self._prior)
+            seed, topic = int(str(seed)), str(topic)
+            self.learner = Learner(features, seed, topic, self._prior, self._embeddings)
         made |= {"revision": revision, "model": model, "prior": (revision, model)}
-        made["learner"] = sources
+        made |= {"embeddings": (revision, topic, encoded), "learner": sources}
         return scored
 
     def _features(self) -> Features:
@@ -136,11 +147,12 @@ class Queue:
 
         def records() -> Iterator[Record]:
             for number, record in self._store.papers:
-                if self._cancelled:
+                if self._cancelled.is_set():
                     raise PubsiftError("the project is being closed")
                 numbers.append(number)
                 yield record
 
+        self._store.papers.unsure()  # so that no request has to work them out
         features = Features(records())
         self._numbers = np.array(numbers, np.int64)
         self._rows = {number: row for row, number in enumerate(numbers)}
@@ -176,10 +188,18 @@ class Queue:
             for paper, entry in self._store.judgements.view(reviewer).items()
             if paper in self._rows and (label := entry.label) is not None
         }
-        if not old or old.learner is not learner or old.labels != labels:
-            lesson = learner.learn(labels)
-            papers = self._numbers[learner.order(lesson)]
-            self._orders[reviewer] = Order(
-                papers, learner, lesson, labels, self._made_from["revision"]
-            )
-            self.fit_seconds = time.monotonic() - started
+        reading = reading_of(self._store, reviewer)
+        if old and old.learner is learner and old.learnt_from == (labels, reading):
+            return
+        fit, unsure = learner.learn(labels), self._store.papers.unsure()
+        is_unsure = np.isin(self._numbers, np.fromiter(unsure, np.int64, len(unsure)))
+        rows, is_sampling = with_sample(learner, fit, labels, is_unsure, reading)
+        self._orders[reviewer] = Order(
+            papers=self._numbers[rows],
+            learner=learner,
+            fit=fit,
+            sampled=unsure if is_sampling else frozenset(),
+            learnt_from=(labels, reading),
+            revision=self._made_from["revision"],
+        )
+        self.fit_seconds = time.monotonic() - started

@@ -1,35 +1,68 @@
 """Learns, in milliseconds, which unread paper is likeliest to be relevant.
 
-It is a ridge regression. Its penalty is fixed while the judgements' weight grows with their
-number, so it starts as "what is most like the relevant ones" and turns discriminative.
+It blends scorers that err differently. A linear SVM tells the relevant papers from the irrelevant
+ones that were read, which are near misses. Naive Bayes tells them from the whole pile. A topic
+sentence and a saved model lead at first, and give way as the judgements come in.
 """
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy import sparse
 
-from pubsift.review.order.features import Features, Float32s
+from pubsift.review.order.features import Blocks, Features, Float32s, centre, centred
+from pubsift.review.order.svm import fit_svm
 
-_TEXT, _TERMS = ("words", "pairs", "vectors"), ("terms", "term_words")
-# A saved model's standardised scores start with this weight, and are a feature of this size, so
-# that the judgements soon show how far to trust it.
-_TRUST, _TRUST_SCALE = 0.15, 0.3
+Mask = NDArray[np.bool_]
 
-
-@dataclass(frozen=True)
-class Learning:
-    weight: float = 1.01  # of the mean judgement, against the penalty
-    ratio: float = 7.98  # of the relevant papers' total weight to the irrelevant ones'
-    pool: float = 5.36  # the average paper counts as this many irrelevant judgements
-    against: float = 0.69  # words against a paper count this much, and those for it in full
+_TEXT = ("stems", "pairs", "title", "letters", "vectors", "themes")
+_TERMS = ("terms", "term_words")
+# A review's title calls it one, and the papers that do so too are seldom those that it wants.
+_GENRE = re.compile(r"\b((systematic|scoping|literature) )?review\b|\bmeta.?analysis\b", re.I)
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Recipe:
+    """`benchmarks/screening_recipe.py` tests each of these on reviews that had no say in it."""
+
+    # Each block's part in the SVM's kernel.
+    shares: Mapping[str, float] = field(
+        default_factory=lambda: {
+            "stems": 1.0,
+            "pairs": 0.8,
+            "title": 0.2,
+            "letters": 0.3,
+            "vectors": 0.15,
+            "themes": 0.3,
+            "terms": 0.2,
+            "term_words": 0.5,
+            "encoder": 0.7,
+            "model": 0.1,
+        }
+    )
+    cost: float = 0.3  # the SVM's C
+    ratio: float = 30.0  # of the relevant papers' total weight to the irrelevant ones'
+    # The weights of standardised scores, beside the SVM's 1.
+    bayes: float = 0.3
+    lead: float = 1.5  # at first
+    half_life: float = 20.0  # the judgements after which a lead has half its weight
+    numbers: float = 0.8  # beside the likeness to the topic
+
+
+@dataclass(frozen=True)
+class Embeddings:
+    """A sentence encoder's vectors. A paper that it has yet to read has zeros."""
+
+    papers: Float32s
+    topic: Float32s | None = None
+
+
+@dataclass(frozen=True)
+class Fit:
     scores: Float32s
     weights: dict[str, Float32s]  # by block; empty where there was nothing to learn from
     is_random: bool
@@ -47,98 +80,134 @@ class Learner:
         seed: int,
         topic: str = "",
         prior: Float32s | None = None,
-        how: Learning | None = None,
+        embeddings: Embeddings | None = None,
+        recipe: Recipe | None = None,
     ) -> None:
         """`prior` has a saved model's log-odds, with NaN for papers that it has yet to score."""
-        self.features, self._how = features, how or Learning()
-        self._luck = random_scores(len(features), seed)
-        self._blocks = dict(features.blocks)
-        # Two rows that are no papers: the average one, and the topic as a relevant one.
-        others = [features.means]
-        if (described := features.of_topic(topic))["words"].any():
-            others.append(described)
-        self._others = {name: np.stack([row[name] for row in others]) for name in self._blocks}
-        self._prior = None if prior is None else _standardised(prior, features.lacks_abstract)
-        if self._prior is not None:
-            self._blocks["prior"] = _TRUST_SCALE * self._prior[:, None]
-            self._others["prior"] = np.zeros((len(others), 1), np.float32)
+        self.features, self._recipe = features, recipe or Recipe()
+        self.random_scores = random_scores(len(features), seed)
+        blocks, described = dict(features.blocks), features.of_topic(_GENRE.sub(" ", topic))
+        if embeddings:
+            mean = centre(embeddings.papers)
+            blocks["encoder"] = centred(embeddings.papers.copy(), mean)
+            if embeddings.topic is not None:
+                described["encoder"] = centred(embeddings.topic[None].copy(), mean)
+        rarity = -np.log(features.scales["stems"].frequency).astype(np.float32)
+        self._topic = _dense(described["stems"].sign())[0] * rarity  # each stem's weight
+        self._lead = self._likeness(blocks, described)
+        if (model := _model_scores(prior, features.lacks_abstract)) is not None:
+            blocks["model"] = model[:, None]
+            self._lead = model if self._lead is None else model + self._lead
+        shares = self._recipe.shares
+        self._blocks = {name: b for name, b in blocks.items() if shares[name] and b.size}
+        text = sum(shares[name] for name in (*_TEXT, "encoder") if name in blocks)
+        self._lengths = {name: (shares[name] / text) ** 0.5 for name in self._blocks}
 
-    def learn(self, labels: Mapping[int, int]) -> Lesson:
+    def learn(self, labels: Mapping[int, int]) -> Fit:
         """Score all papers, from the labels of some of their rows."""
-        rows = np.fromiter(labels, np.intp, len(labels))
-        others = [0, 1][: len(self._others["words"])]
-        targets = np.array([*labels.values(), *others], np.float32)
-        if not targets.any():
-            prior = self._prior
-            return Lesson(self._luck if prior is None else prior, {}, prior is None)
+        recipe, lead = self._recipe, self._lead
+        rows = np.array(sorted(labels), np.intp)
+        is_relevant = np.array([labels[row] for row in rows.tolist()], bool)
+        # Irrelevant papers alone teach nothing: those that a topic brings up are near misses.
+        if not self._blocks or not is_relevant.any():
+            if lead is None:
+                return Fit(self.random_scores, {}, True)
+            return Fit(lead, {"stems": self._topic} if self._topic.any() else {}, False)
 
-        importance = self._importance(targets, len(rows))
-        if self._prior is not None:
-            targets[: len(rows)] -= _TRUST * self._prior[rows]
-        judged = {name: block[rows] for name, block in self._blocks.items()}
-        weights = self._fit(judged, targets, importance)
-        for name in weights.keys() - {"vectors", "prior"}:
-            weights[name][weights[name] < 0] *= self._how.against
         unread = np.ones(len(self.features), bool)
-        unread[rows] = False
-        return Lesson(self._scores(weights, unread), weights, False)
+        unread[rows] = len(rows) == len(unread)
+        weights = self._svm(rows, is_relevant)
+        scores = self._scores(weights, unread)
+        spread = _spread(scores[unread])
+        weights = {name: values / spread for name, values in weights.items()}
+        scores /= spread
+        if "stems" in weights:
+            log_odds = self._naive_bayes(rows[is_relevant])
+            bayes = self._blocks["stems"] @ log_odds
+            weight = recipe.bayes / _spread(bayes[unread])
+            weights["stems"] += weight * log_odds
+            scores += weight * bayes
+        # Relevant papers that had no abstract must not lift all others that have none.
+        bare = self.features.lacks_abstract
+        scores[bare] -= bare[rows[is_relevant]].mean() * self._lift_of_bare_titles(scores, unread)
+        if lead is not None:
+            scores += recipe.lead / (1 + len(rows) / recipe.half_life) * lead
+        return Fit(scores, weights, False)
 
-    def order(self, lesson: Lesson) -> NDArray[np.intp]:
+    def order(self, fit: Fit) -> NDArray[np.intp]:
         """Give the rows, best first. Chance breaks ties, since files are often sorted by label."""
-        return np.lexsort((self._luck, -lesson.scores))
+        return np.lexsort((self.random_scores, -fit.scores))
 
-    def _importance(self, targets: Float32s, pool: int) -> Float32s:
-        how, relevant = self._how, float(targets.sum())
-        judged = len(targets) - 1
-        each = np.where(targets > 0, 1, relevant / max(judged - relevant, 1) / how.ratio)
-        each[pool] = 0
-        each *= judged / each.sum()
-        each[pool] = how.pool
-        return (how.weight * each).astype(np.float32)
+    def _likeness(self, blocks: Blocks, topic: Blocks) -> Float32s | None:
+        """Score papers by the topic alone. Of those like it, a study that reports data leads."""
+        if not topic["stems"].nnz and "encoder" not in topic:
+            return None
+        names = [name for name in ("letters", "themes", "encoder") if name in topic]
+        scores = [blocks[name] @ _dense(topic[name])[0] for name in names]
+        scores.append(blocks["stems"].sign() @ self._topic)
+        likeness = _standardised(np.sum(list(map(_standardised, scores)), axis=0))
+        numbers = _standardised(np.log1p(self.features.numbers))
+        return _standardised(likeness + self._recipe.numbers * numbers)
 
-    def _fit(
-        self, judged: dict[str, Any], targets: Float32s, importance: Float32s
-    ) -> dict[str, Float32s]:
-        """Solve in the dual, whose size is the number of judgements, with a free intercept."""
-        root, size = np.sqrt(importance), judged["words"].shape[0]
-        level = root / np.linalg.norm(root)
-        turned = {name: block.T for name, block in judged.items()}
+    def _svm(self, rows: NDArray[np.intp], is_relevant: Mask) -> dict[str, Float32s]:
+        judged = {name: block[rows] for name, block in self._blocks.items()}
+        for name, block in judged.items():
+            values = block.data if sparse.issparse(block) else block
+            values *= self._lengths[name]
+        if is_relevant.all():  # so what is most like them comes first
+            found = {name: np.ones(len(rows), np.float32) @ b for name, b in judged.items()}
+        else:
+            share = is_relevant.sum() / (~is_relevant).sum() / self._recipe.ratio
+            costs = np.where(is_relevant, 1, share).astype(np.float32)
+            costs *= self._recipe.cost / costs.mean()
+            weights = fit_svm(list(judged.values()), is_relevant, costs)
+            found = dict(zip(judged, weights, strict=True))
+        return {name: self._lengths[name] * values for name, values in found.items()}
 
-        def centred(values: Float32s) -> Float32s:
-            result: Float32s = values - level * (level @ values)
-            return result
+    def _naive_bayes(self, relevant: NDArray[np.intp]) -> Float32s:
+        """Weigh each stem by how much commoner it is in the relevant papers than in all."""
+        scale = self.features.scales["stems"]
+        found = np.bincount(self._blocks["stems"][relevant].indices, minlength=len(scale.idf))
+        smoothing = 5  # papers like the whole pile
+        ratios = (found / scale.frequency + smoothing) / (len(relevant) + smoothing)
+        return np.asarray(np.log(ratios) / scale.idf, np.float32)
 
-        def weights(dual: Float32s) -> dict[str, Float32s]:
-            own, other = np.split(root * centred(dual), [size])
-            return {name: turned[name] @ own + other @ self._others[name] for name in judged}
+    def _scores(self, weights: dict[str, Float32s], unread: Mask) -> Float32s:
+        """Terms that a paper lacks count as those of a middling unread paper."""
+        parts = {name: self._blocks[name] @ values for name, values in weights.items()}
+        unindexed = self.features.lacks_terms
+        for name in _TERMS:
+            if name in parts and len(usual := parts[name][unread & ~unindexed]):
+                parts[name][unindexed] = np.median(usual)
+        scores: Float32s = np.sum(list(parts.values()), axis=0)
+        return scores
 
-        def product(dual: Float32s) -> Float32s:
-            fitted = np.zeros(len(targets), np.float32)
-            for name, block in weights(dual).items():
-                fitted[:size] += judged[name] @ block
-                fitted[size:] += self._others[name] @ block
-            return dual + centred(root * fitted)
-
-        system = LinearOperator((len(targets),) * 2, product, dtype=np.float32)
-        return weights(cg(system, centred(root * targets), rtol=0.02, maxiter=50)[0])
-
-    def _scores(self, weights: dict[str, Float32s], unread: NDArray[np.bool_]) -> Float32s:
-        """What a paper lacks counts as a middling unread paper's, and never as more for text."""
-        parts = {name: self._blocks[name] @ block for name, block in weights.items()}
-        text, terms = (np.sum([parts.pop(n) for n in names], axis=0) for names in (_TEXT, _TERMS))
-        bare, unindexed = self.features.lacks_abstract, self.features.lacks_terms
-        if len(usual := text[unread & ~bare]):
-            text[bare] = np.minimum(text[bare], np.median(usual))
-        if len(usual := terms[unread & ~unindexed]):
-            terms[unindexed] = np.median(usual)
-        scores: Float32s = text + terms + np.sum(list(parts.values()), axis=0)
-        return scores if self._prior is None else scores + _TRUST * self._prior
+    def _lift_of_bare_titles(self, scores: Float32s, unread: Mask) -> float:
+        """How far a middling paper without an abstract stands above a middling one with it."""
+        bare = self.features.lacks_abstract
+        if not (unread & bare).any() or not (unread & ~bare).any():
+            return 0.0
+        return max(0.0, float(np.median(scores[unread & bare]) - np.median(scores[unread & ~bare])))
 
 
-def _standardised(logits: Float32s, lacks_abstract: NDArray[np.bool_]) -> Float32s | None:
-    if not len(known := logits[np.isfinite(logits)]):
+def _model_scores(logits: Float32s | None, lacks_abstract: Mask) -> Float32s | None:
+    if logits is None or not len(known := logits[np.isfinite(logits)]):
         return None
-    values = (np.nan_to_num(logits, nan=known.min()) - np.median(known)) / (known.std() or 1.0)
+    values = (np.nan_to_num(logits, nan=known.min()) - np.median(known)) / _spread(known)
     # A model is too sure of a bare title, so there it counts half in favour and fully against.
     values[lacks_abstract & (values > 0)] /= 2
     return np.asarray(values, np.float32)
+
+
+def _spread(scores: Float32s) -> float:
+    """The standard deviation, or 1 where only rounding tells the scores apart."""
+    spread = float(scores.std())
+    return spread if spread > 1e-5 * float(np.abs(scores).max()) else 1.0
+
+
+def _standardised(scores: Float32s) -> Float32s:
+    return np.asarray((scores - scores.mean()) / _spread(scores), np.float32)
+
+
+def _dense(block: Any) -> Float32s:
+    return np.asarray(block.toarray() if sparse.issparse(block) else block)

@@ -1,7 +1,8 @@
-"""The thread that keeps the queue up to date while people read, so that nobody waits."""
+"""The threads that keep the queue up to date while people read, so that nobody waits."""
 
 import logging
 import threading
+from contextlib import suppress
 
 from pubsift.errors import PubsiftError
 from pubsift.review.order.queue import Queue
@@ -19,15 +20,20 @@ class Worker:
         self._changed = threading.Condition()
         self._asked: set[str] = set()
         self._busy = self._closing = False
-        self._thread = threading.Thread(target=self._work, name="pubsift-learner", daemon=True)
-        self._thread.start()
+        self._threads = [
+            threading.Thread(target=self._work, name="pubsift-learner", daemon=True),
+            threading.Thread(target=self._encode, name="pubsift-encoder", daemon=True),
+        ]
+        for thread in self._threads:
+            thread.start()
 
     def close(self) -> None:
         self._queue.cancel()
         with self._changed:
             self._closing = True
             self._changed.notify_all()
-        self._thread.join()
+        for thread in self._threads:
+            thread.join()
 
     def ask(self, reviewer: str) -> None:
         """Have a reviewer's order brought up to date soon."""
@@ -36,6 +42,13 @@ class Worker:
             self._changed.notify_all()
             if self._queue.fit_seconds < _GRACE:
                 self._changed.wait_for(lambda: not self._asked and not self._busy, _GRACE)
+
+    def _encode(self) -> None:
+        while not self._closing:
+            with suppress(PubsiftError):  # of the project file, which `_work` reports
+                self._queue.embedder.catch_up()
+            with self._changed:
+                self._changed.wait_for(lambda: self._closing, _WATCH / 4)
 
     def _work(self) -> None:
         reviewers, more = set[str](), False

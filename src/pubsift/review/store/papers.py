@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pubsift.duplicates.merging import merge
 from pubsift.errors import ProjectError, UsageError
 from pubsift.record import Record
+from pubsift.review.stopping import is_unsure
 from pubsift.review.store.connection import Database, storable
 from pubsift.review.store.settings import Settings
 
@@ -45,7 +46,7 @@ class Papers:
         self.forget()
 
     def forget(self) -> None:
-        self._absent = -1, frozenset[int]()
+        self._absent = self._unsure = -1, frozenset[int]()
 
     def __len__(self) -> int:
         with self._database.lock:
@@ -140,6 +141,10 @@ class Papers:
             "INSERT INTO search (rowid, text) VALUES (?, ?)",
             ((number, _searchable(record)) for number, _, record in records),
         )
+        self._database.many(
+            "INSERT INTO unsure VALUES (?, ?)",
+            ((number, is_unsure(record)) for number, _, record in records),
+        )
         self.changed()
 
     def fill_in(self, number: int, record: Record) -> None:
@@ -154,13 +159,19 @@ class Papers:
             self._database.change(statement, _packed(record), number)
             self.changed([old.paper])
 
-    def unsure(self) -> dict[int, bool]:
-        """Give whether each paper is hard to rank, as far as that has been noted."""
-        rows = self._database.rows("SELECT record, is_unsure FROM unsure")
-        return {paper: bool(is_unsure) for paper, is_unsure in rows}
+    def unsure(self) -> frozenset[int]:
+        """Give the papers that have no abstract in English, which makes them hard to rank.
 
-    def note_unsure(self, papers: Iterable[tuple[int, bool]]) -> None:
-        self._database.many("INSERT OR REPLACE INTO unsure VALUES (?, ?)", papers)
+        `add` notes it of each record. Only for papers that have changed since is the text read.
+        """
+        if self._unsure[0] != (revision := self.revision):
+            noted = self._database.column("SELECT record FROM unsure WHERE is_unsure")
+            others = self._database.column(
+                "SELECT DISTINCT paper FROM records WHERE paper NOT IN (SELECT record FROM unsure)"
+            )
+            found = frozenset([*noted, *(p for p in others if is_unsure(self.paper(p)))])
+            self._unsure = revision, found - self.absent()
+        return self._unsure[1]
 
     def _select(self, condition: str, *values: int) -> list[Stored]:
         rows = self._database.rows(

@@ -1,6 +1,6 @@
-"""Replays reviews with ASReview's default model. `screening.py` runs this in ASReview's own Python.
+"""Replays a review with ASReview's default model. `screening.py` runs this in ASReview's Python.
 
-Reads a JSON list of [file, label column, starting pair], and prints each reading order.
+Reads [file, starting pairs, pace] as JSON, and prints each reading order.
 """
 
 import json
@@ -10,11 +10,14 @@ import pandas as pd
 from asreview import ActiveLearningCycle, Simulate
 from asreview.models.models import get_ai_config
 
-orders = []
-for path, column, pair in json.load(sys.stdin):
-    papers = pd.read_csv(path)
-    cycle = ActiveLearningCycle.from_meta(get_ai_config()["value"])
-    replay = Simulate(papers, papers[column], cycle, print_progress=False)
+path, pairs, pace = json.load(sys.stdin)
+papers, orders = pd.read_csv(path), []
+cycle = ActiveLearningCycle.from_meta(get_ai_config()["value"])
+cycle.n_query = lambda results: 1 + len(results) // pace
+features = cycle.transform(papers)
+for pair in pairs:
+    labels = papers["label_included"]
+    replay = Simulate(features, labels, cycle, skip_transform=True, print_progress=False)
     replay.label(pair)
     replay.review()
     read = replay._results["record_id"].astype(int).tolist()  # up to the last relevant paper

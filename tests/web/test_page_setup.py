@@ -58,3 +58,21 @@ def test_a_file_dropped_by_mistake_is_withdrawn_and_put_back(project, visit, tmp
     push(file, "Withdraw")
     expect(page.locator("main")).to_contain_text("The project holds 6 papers")
     assert decisions(project) == judged
+
+
+def test_the_encoder_shows_how_far_it_is_and_can_be_turned_off(project, visit, tiny_encoder):
+    project.add(unlabelled(invented(2, 2)))
+    project.configure(encoder=tiny_encoder)
+    page = visit("#setup")
+    expect(page.locator("main")).to_contain_text("The encoder has read every paper", timeout=90_000)
+
+    def half_way(call):  # the tiny encoder is too quick to be caught at it
+        call.fulfill(json=call.fetch().json() | {"encoding": {"done": 2, "total": 4}})
+
+    page.route("**/api/state?*", half_way)
+    page.reload()
+    expect(page.get_by_label("Papers encoded")).to_have_attribute("value", "2")
+    page.unroute_all(behavior="wait")
+    expect(page.get_by_label("Papers encoded")).to_have_count(0)
+    page.get_by_label("Sentence encoder").select_option("")
+    expect(page.locator("main")).not_to_contain_text("The encoder has read")

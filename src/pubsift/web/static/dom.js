@@ -25,7 +25,7 @@ export function fill(element, ...children) {
 
 /** Fills a box anew, and keeps the keyboard's place in it. */
 export function redraw(box, ...children) {
-  const controls = () => [...box.querySelectorAll("a, button:enabled, input, summary")];
+  const controls = () => [...box.querySelectorAll("a, button:enabled, input, select, summary")];
   const place = controls().indexOf(document.activeElement);
   fill(box, children);
   if (place >= 0) (controls()[place] ?? controls().at(-1))?.focus({ preventScroll: true });

@@ -1,6 +1,7 @@
 // One visit to a screen. Whatever the screen starts through it ends when the reader leaves.
 
 import { fill, redraw } from "./dom.js";
+import { reportIfClear } from "./messages.js";
 import { get } from "./server.js";
 import { stateChanges } from "./state.js";
 
@@ -41,6 +42,14 @@ export class View {
 
   onClose(listener) {
     this.#visit.signal.addEventListener("abort", listener);
+  }
+
+  /** Runs `task` again and again while the screen is open, with a pause after each run. */
+  async repeat(milliseconds, task) {
+    while (this.isOpen) {
+      await task().catch(reportIfClear);
+      await new Promise((resolve) => setTimeout(resolve, milliseconds));
+    }
   }
 
   listen(target, type, listener) {

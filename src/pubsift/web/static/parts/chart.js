@@ -24,10 +24,10 @@ export const verdict = (test) =>
 
 /** The large form spans all papers, and adds the estimate of all the relevant ones. */
 export function curve(test, { large = false } = {}) {
-  const estimate =
-    large && test.left != null && test.read < test.papers ? test.found + test.left : null;
+  const estimate = large && estimateOfAll(test);
   const across = Math.max(large ? test.papers : test.read, 1);
-  const up = Math.max(estimate ?? test.found, 1);
+  // A very wide interval is cut short, or it would flatten the curve.
+  const up = Math.max(estimate ? Math.min(estimate.high, 2 * estimate.best) : test.found, 1);
   const x = (read) => (100 * read) / across;
   const y = (found) => 100 - (100 * found) / up;
   const label = (read, found, dx, dy, anchor, words) =>
@@ -37,8 +37,18 @@ export function curve(test, { large = false } = {}) {
   const legend = h(
     "p.soft.legend",
     {},
-    h("span", {}, `${number(test.found)} relevant found`),
-    estimate > 0 && h("span.estimate", {}, `estimate of all: ${number(estimate)}`),
+    h(
+      "span",
+      {},
+      `${number(test.found)} relevant found`,
+      test.round > 1 && ` in search round ${test.round}`,
+    ),
+    estimate &&
+      h(
+        "span.estimate",
+        {},
+        `estimate of all: ${number(estimate.best)} (${number(estimate.low)} to ${number(estimate.high)})`,
+      ),
   );
   const plot = h(
     large ? "svg.curve.large" : "svg.curve",
@@ -47,7 +57,10 @@ export function curve(test, { large = false } = {}) {
       "svg",
       { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
       h("path", { d: "M0 0V100H100" }),
-      estimate > 0 && h("path.guide", { d: `M0 ${y(estimate)}H100` }),
+      estimate && [
+        h("path.band", { d: `M0 ${y(estimate.low)}H100V${y(Math.min(estimate.high, up))}H0Z` }),
+        h("path.guide", { d: `M0 ${y(estimate.best)}H100` }),
+      ],
       h("path.found", { d: `M0 100${steps}H${x(test.read)}` }),
     ),
     label(0, test.found, -6, 4, "end", number(test.found)),
@@ -55,4 +68,9 @@ export function curve(test, { large = false } = {}) {
     label(across, 0, 0, 17, "end", number(across)),
   );
   return [legend, h("div.chart", {}, plot)];
+}
+
+function estimateOfAll({ found, left, left_range: range, read, papers }) {
+  if (left === null || read === papers) return null;
+  return { best: found + left, low: found + range[0], high: found + range[1] };
 }

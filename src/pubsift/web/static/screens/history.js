@@ -11,6 +11,7 @@ const HOW = {
   model: "picked by the model",
   random: "drawn at random",
   search: "picked by you",
+  list: "picked from the list",
   import: "imported",
 };
 

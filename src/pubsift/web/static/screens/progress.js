@@ -1,7 +1,7 @@
 // How far the review is, whether it may stop, and its exports.
 
 import { act } from "../actions.js";
-import { count, fill, h, number, select } from "../dom.js";
+import { count, fill, h, number, redraw, select } from "../dom.js";
 import { notice } from "../messages.js";
 import { curve, figures, ownFigures, verdict } from "../parts/chart.js";
 import { address, post } from "../server.js";
@@ -24,7 +24,7 @@ const EXPORTED = {
 };
 
 export async function openProgress(view) {
-  const test = await view.get("progress");
+  const test = await view.get("progress", { aims: true });
   const hasColleagues = test.team.readers.some((reader) => reader.name !== state.reviewer);
   return [
     h("h1", {}, "Progress"),
@@ -42,6 +42,7 @@ export async function openProgress(view) {
           curve(test, { large: true }),
         ),
         (hasColleagues || test.team.conflicts > 0) && teamCard(test.team),
+        test.rounds.length > 0 && roundsCard(test.rounds),
       ),
       h("div", {}, stopCard(view, test), exportCard()),
     ),
@@ -76,51 +77,95 @@ function teamCard(team) {
   );
 }
 
-function stopCard(view, test) {
-  const result = h("div", {}, stopResult(test));
-  const recall = shareSelect([0.8, 0.9, 0.95, 0.99], test.recall, aim);
-  const confidence = shareSelect([0.9, 0.95, 0.99], test.confidence, aim);
-
-  async function aim() {
-    await post("settings", { recall: Number(recall.value), confidence: Number(confidence.value) });
-    notice("Saved.");
-    fill(result, stopResult(await view.get("progress")));
-  }
-
-  return h(
+const roundsCard = (rounds) =>
+  h(
     "section.card",
     {},
-    h("h2", {}, "Can I stop?"),
-    result,
-    h(
-      "div.row.ends",
+    h("h2", {}, "Earlier search rounds"),
+    rounds.map(({ text }) => h("p", {}, text)),
+  );
+
+function stopCard(view, first) {
+  const box = h("div");
+  let shown;
+
+  function draw(test) {
+    redraw(
+      box,
+      verdict(test),
+      h("p", {}, test.outlook),
+      h("p.soft", {}, test.basis),
+      aimsTable(test.aims, choose),
+      h("p.soft", {}, test.aims_note),
+      h(
+        "div.row.ends",
+        {},
+        h("label", {}, "Confidence", confidenceSelect(test.confidence, choose)),
+      ),
+    );
+    shown = test;
+  }
+
+  function choose(changes) {
+    act(async () => {
+      try {
+        await post("settings", changes);
+      } catch (error) {
+        draw(shown); // the controls go back to what holds
+        throw error;
+      }
+      notice("Saved.");
+      draw(await view.get("progress", { aims: true }));
+    });
+  }
+
+  draw(first);
+  return h("section.card", {}, h("h2", {}, "Can I stop?"), box);
+}
+
+function aimsTable(aims, choose) {
+  const headings = ["Aim", "Still to read, at least", "Then left unread"];
+  function row({ label, recall, missed, more, unread, current }) {
+    const onchange = () => choose(missed === null ? { recall } : { missed });
+    return h(
+      "tr",
       {},
-      h("label", {}, "Share to find", recall),
-      h("label", {}, "Confidence", confidence),
+      h(
+        "th",
+        { scope: "row" },
+        h(
+          "label",
+          {},
+          h("input", { type: "radio", name: "aim", checked: current, onchange }),
+          label,
+        ),
+      ),
+      h("td", {}, number(more)),
+      h("td", {}, number(unread)),
+    );
+  }
+  return h(
+    "table.aims",
+    {},
+    h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        headings.map((text) => h("th", { scope: "col" }, text)),
+      ),
     ),
+    h("tbody", {}, aims.map(row)),
   );
 }
 
-function shareSelect(usual, chosen, save) {
-  const shares = [...usual, chosen]
+function confidenceSelect(chosen, choose) {
+  const shares = [0.9, 0.95, 0.99, chosen]
     .sort()
     .map((share) => [share, `${Number((100 * share).toFixed(2))}%`]);
-  return select(Object.fromEntries(shares), String(chosen), { onchange: () => act(save) });
-}
-
-function stopResult(test) {
-  const since = test.round > 1 ? ` since search round ${test.round} began` : "";
-  return [
-    verdict(test),
-    h("p", {}, test.outlook),
-    h(
-      "p.soft",
-      {},
-      `The test of Callaghan and Müller-Hansen (2020) gives p = ${Number(test.p.toPrecision(2))}, `,
-      `from ${number(test.read)} of ${count(test.papers, "paper")}${since}. `,
-      "It leaves out imported labels and papers that you picked yourself, and takes skipped ones as unread.",
-    ),
-  ];
+  const onchange = ({ target }) => choose({ confidence: Number(target.value) });
+  return select(Object.fromEntries(shares), String(chosen), { onchange });
 }
 
 function exportCard() {

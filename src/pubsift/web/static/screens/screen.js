@@ -5,6 +5,7 @@ import { empty, fill, h, keyHint, suggestions } from "../dom.js";
 import { fault, notice, reportIfClear } from "../messages.js";
 import { curve, ownFigures, verdict } from "../parts/chart.js";
 import { draftOf } from "../parts/drafts.js";
+import { encodingLine } from "../parts/encoder.js";
 import { judge, undo } from "../parts/judging.js";
 import { abstract, badge, citation, decisionOn, NAMES, title } from "../parts/paper.js";
 import { RemarkFields } from "../parts/remarks.js";
@@ -132,7 +133,7 @@ export async function openScreen(view) {
   );
 }
 
-function article({ paper, chosen, preparing }) {
+function article({ paper, chosen, why, preparing, encoding }) {
   const standing = decisionOn(paper);
   return h(
     "article.card",
@@ -145,9 +146,10 @@ function article({ paper, chosen, preparing }) {
     h(
       "p.soft",
       {},
-      standing === "unread" ? HOW[chosen] : ["Its present state: ", badge(standing)],
+      standing === "unread" ? why || HOW[chosen] : ["Its present state: ", badge(standing)],
       preparing && " The order is still taking in papers.",
     ),
+    encoding && h("p.soft", {}, encodingLine(encoding)),
   );
 }
 

@@ -3,6 +3,7 @@
 import { act, button, form } from "../actions.js";
 import { count, field, h } from "../dom.js";
 import { notice } from "../messages.js";
+import { encoderCard } from "../parts/encoder.js";
 import { dropZone, importsCard } from "../parts/files.js";
 import { lastStepIsImport, undo } from "../parts/judging.js";
 import { namesCard } from "../parts/names.js";
@@ -22,8 +23,8 @@ export async function openSetup(view) {
     h(
       "div.columns",
       {},
-      h("div", {}, papersCard(view), imports),
-      h("div", {}, startCard(view), wordsCard(view), namesCard(view)),
+      h("div", {}, papersCard(view), imports, namesCard(view)),
+      h("div", {}, startCard(view), encoderCard(view), wordsCard(view)),
     ),
   ];
 }

@@ -2,15 +2,16 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pubsift.api.model import Model, as_model, write_page
 from pubsift.api.papers import Input, Papers, PathLike, as_path
+from pubsift.api.protocol import as_protocol, as_search
 from pubsift.api.watching import Update, as_day, update
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
@@ -22,19 +23,26 @@ from pubsift.record import Record
 from pubsift.review import importing, watching
 from pubsift.review.consensus import CONFLICT, STATES
 from pubsift.review.entries import IRRELEVANT, RELEVANT, SEARCH, SKIP, UNREAD, Entry
-from pubsift.review.exporting import exported
+from pubsift.review.exporting import exported, was_exported
 from pubsift.review.importing import Added
 from pubsift.review.merging import Copy, merge_copy
 from pubsift.review.order.encoder import encoder_name
+from pubsift.review.pilot import drawn
 from pubsift.review.placing import Batch
+from pubsift.review.protocol import Protocol
+from pubsift.review.search_log import Logged, describe, search_log
 from pubsift.review.sequence import aim_of, set_aim
 from pubsift.review.session import Review
 from pubsift.review.status import Status, status_of
 from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
+from pubsift.review.store.protocols import Amendment
+from pubsift.review.store.sources import PREVIOUS, Search
 from pubsift.review.store.watches import Watch
 from pubsift.triage import modelfile
 from pubsift.wording import not_among
+
+Day = date | str
 
 _OTHER_NAMES = {"included": RELEVANT, "excluded": IRRELEVANT, "skipped": SKIP}
 _FILTERS = {
@@ -88,13 +96,19 @@ class Project:
         relevant: Papers | None = None,
         irrelevant: Papers | None = None,
         reviewer: str | None = None,
+        source: str | None = None,
+        method: str | None = None,
+        date: Day | None = None,
+        strategy: str | None = None,
         progress: Listener | None = None,
     ) -> Added:
         """Add papers with their labels, or a colleague's project with its judgements.
 
-        `reviewer` says whose they are. Without it, labels are known to all reviewers.
+        `reviewer` says whose they are. Without it, labels are known to all reviewers. `source`,
+        `method`, `date` and `strategy` go into the search log.
         """
-        gathered = Gathered.of(papers, relevant, irrelevant, Progress(progress))
+        search = as_search(source, method, date, strategy)
+        gathered = Gathered.of(papers, relevant, irrelevant, search, Progress(progress))
         return gathered.add_to(self, reviewer, Progress(progress))
 
     def configure(
@@ -107,10 +121,15 @@ class Project:
         confidence: float | None = None,
         missed: int | None = None,
         encoder: PathLike | None = None,
+        protocol: Protocol | Mapping[str, Any] | PathLike | None = None,
+        votes: int | None = None,
+        pilot: int | None = None,
+        reviewer: str | None = None,
     ) -> None:
-        """Say how to order the papers, and what the stopping test aims at.
+        """Say how to order the papers, what the stopping test aims at, and what the protocol is.
 
         "" removes a start or the encoder. `recall` and `missed` each take the other's place.
+        `reviewer` is who changes the protocol, its `votes` or the size of the `pilot`.
         """
         if seed is not None and not 0 <= seed < 2**32:
             raise UsageError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
@@ -119,6 +138,8 @@ class Project:
         saved = as_model(model) if model else None
         topic = topic and " ".join(storable(topic).split())
         changes = {"topic": topic, "seed": seed, "encoder": encoder}
+        if (protocol, votes, pilot) != (None, None, None):
+            self._amend(protocol, votes, pilot, reviewer)
         if model is not None:
             name = (saved and saved._name) or "given in Python"
             self._store.scores.keep_model(
@@ -129,6 +150,44 @@ class Project:
                 self._store.settings.set(name, value)
         if (recall, confidence, missed) != (None, None, None):
             set_aim(self._store, aim)
+
+    def _amend(
+        self,
+        protocol: Protocol | Mapping[str, Any] | PathLike | None,
+        votes: int | None,
+        pilot: int | None,
+        reviewer: str | None,
+    ) -> None:
+        store, values = self._store, {} if protocol is None else asdict(as_protocol(protocol))
+        if votes is not None:
+            values["votes"] = votes
+        given = {name: value for name, value in values.items() if value is not None}
+        with store.writing():
+            store.protocols.amend(store.reviewer(reviewer), given, drawn(store, pilot))
+
+    @property
+    def protocol(self) -> Protocol:
+        return self._store.protocols.current
+
+    def amendments(self) -> list[Amendment]:
+        """Give the protocol's changes, the oldest first."""
+        return list(self._store.protocols.history())
+
+    def sources(self) -> list[Logged]:
+        """Give the search log."""
+        return search_log(self._store)
+
+    def describe(
+        self,
+        id: int,
+        *,
+        source: str | None = None,
+        method: str | None = None,
+        date: Day | None = None,
+        strategy: str | None = None,
+    ) -> Logged:
+        """Change a line of the search log."""
+        return describe(self._store, id, as_search(source, method, date, strategy))
 
     def next(self, reviewer: str | None = None) -> Paper | None:
         """Learn from the reviewer's judgements, and give the likeliest unread paper."""
@@ -199,9 +258,7 @@ class Project:
             write_page(status_page(self.path.name, result), report)
         return result
 
-    def watch(
-        self, query: str, *, since: date | str | None = None, recall: float | None = None
-    ) -> Watch:
+    def watch(self, query: str, *, since: Day | None = None, recall: float | None = None) -> Watch:
         """Save a PubMed query, or change a saved one. It starts today, unless `since` is given."""
         return watching.save(self._store, query, as_day(since), recall)
 
@@ -234,6 +291,7 @@ class Gathered:
         papers: Papers | None,
         relevant: Papers | None,
         irrelevant: Papers | None,
+        search: Search,
         progress: Progress,
     ) -> "Gathered":
         parts = {None: Input.of(papers), 1: Input.of(relevant), 0: Input.of(irrelevant)}
@@ -249,7 +307,12 @@ class Gathered:
                     batches += _batches(Input([path], part.options), label, progress)
         for path in projects:
             Store(path).close()
-        return cls(batches, projects)
+        if not batches and projects and search != Search():
+            raise UsageError(
+                "A colleague's project brings its own search log. Leave out the source, method, "
+                "date and strategy."
+            )
+        return cls([_found_by(search, batch) for batch in batches], projects)
 
     def add_to(self, project: Project, reviewer: str | None, progress: Progress) -> Added:
         store = project.review.store
@@ -274,6 +337,17 @@ def _batches(papers: Input, label: int | None, progress: Progress) -> Iterator[B
         records = [replace(record, label=label) for record in records]
     for file, pairs in itertools.groupby(zip(files, records, strict=True), lambda pair: pair[0]):
         yield Batch(Path(file).name or "given in Python", [record for _, record in pairs], kind)
+
+
+def _found_by(search: Search, batch: Batch) -> Batch:
+    """What a review's previous version had counts as included, unless it says otherwise."""
+    if search.method != PREVIOUS:
+        return replace(batch, search=search)
+    records = [
+        replace(one, label=1) if one.label is None and not was_exported(one) else one
+        for one in batch.records
+    ]
+    return replace(batch, records=records, search=search)
 
 
 def _states(decision: str | Sequence[str]) -> set[str]:

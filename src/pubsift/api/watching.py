@@ -59,7 +59,7 @@ def update(review: Review, path: Path | None, progress: Progress) -> Update:
     # A run that is killed before it can note its digest writes the same file again.
     number = store.settings.get("digests", 0) + 1
     target = path or store.path.with_name(f"{store.path.stem}.digest-{number:04}.html")
-    check_writable(target, [store.path])
+    check_writable(target, [store.path], holds_papers=False)
     fetching, ranking = progress.split([("", 1), ("", 1)])
     faults = watching.gather(store, fetching)
 

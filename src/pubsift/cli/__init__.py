@@ -13,7 +13,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import pubsift
-from pubsift.cli import files, learning, results, reviewing, scanning
+from pubsift.cli import files, learning, protocol, results, reviewing, scanning
 from pubsift.errors import PubsiftError, UsageError
 
 INTERRUPTED = 130
@@ -32,6 +32,8 @@ for _command in (
     results.explain,
     results.evaluate,
     reviewing.add,
+    protocol.protocol,
+    protocol.sources,
     reviewing.review,
     reviewing.status,
     reviewing.export,

@@ -34,6 +34,24 @@ Missed = Annotated[
     int | None,
     Option(metavar="N", help="Aim at N missed relevant papers at most, in place of a share."),
 ]
+SourceName = Annotated[
+    str | None, Option("--source", metavar="NAME", help="Where it was found, such as Embase.")
+]
+Method = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="database, register, citation, website or organisation; or previous, for what the "
+        "review's previous version included.  [default: database]",
+    ),
+]
+SearchDay = Annotated[
+    str | None, Option("--date", metavar="DAY", help="The day of the search, as 2026-01-31.")
+]
+Strategy = Annotated[str | None, Option(metavar="TEXT", help="The search strategy.")]
+StrategyFile = Annotated[
+    Path | None, Option(metavar="FILE", readable=False, help="The strategy, from a text file.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
@@ -48,6 +66,11 @@ def add(
     reviewer: Annotated[
         str | None, Option(metavar="NAME", help="Whose judgements these are, if one reviewer's.")
     ] = None,
+    source: SourceName = None,
+    method: Method = None,
+    date: SearchDay = None,
+    strategy: Strategy = None,
+    strategy_file: StrategyFile = None,
     topic: Topic = None,
     model: Start = None,
     title_column: shared.TitleColumn = None,
@@ -57,19 +80,29 @@ def add(
 ) -> None:
     """Start a review project, or add papers to one."""
     from pubsift.api.project import Gathered
+    from pubsift.api.protocol import as_search
     from pubsift.progress import Progress
 
+    search = as_search(source, method, date, strategy_of(strategy, strategy_file))
     files = shared.reading(title_column, abstract_column, label_column, encoding)
     with working() as listener:
         if project.exists():
             pubsift.Project(project).close()  # refuse what is no project before a long reading
         saved, progress = model and pubsift.load(model), Progress(listener)
-        gathered = Gathered.of(files(inputs), files(relevant), files(irrelevant), progress)
+        gathered = Gathered.of(files(inputs), files(relevant), files(irrelevant), search, progress)
         with pubsift.Project(project) as opened:
             added = gathered.add_to(opened, reviewer, progress)
             opened.configure(topic=topic, model=saved)
             papers = count(len(opened), "paper")
     note(f"{added}\n{project} holds {papers}. To screen them: pubsift review {project}")
+
+
+def strategy_of(text: str | None, file: Path | None) -> str | None:
+    from pubsift.api.protocol import small_text
+
+    if text is not None and file:
+        raise UsageError("--strategy and --strategy-file each give the strategy. Use one of them.")
+    return small_text(file, "search strategy") if file else text
 
 
 def review(

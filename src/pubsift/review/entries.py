@@ -12,6 +12,7 @@ RELEVANT, IRRELEVANT, SKIP, UNREAD, UNDO = "relevant", "irrelevant", "skip", "un
 DECISIONS = (RELEVANT, IRRELEVANT, SKIP, UNREAD)  # of one reviewer's several, the first counts
 MODEL, RANDOM, LIST, SEARCH, IMPORT = "model", "random", "list", "search", "import"
 LABELS = {RELEVANT: 1, IRRELEVANT: 0}
+ANSWERS = {RELEVANT: RELEVANT, IRRELEVANT: IRRELEVANT}
 NOBODY = ""  # the reviewer of labels that came with a file, which all reviewers share
 
 
@@ -40,6 +41,11 @@ class Entry:
     @property
     def label(self) -> int | None:
         return None if self.remark else LABELS.get(self.decision)
+
+    @property
+    def answer(self) -> str | None:
+        """What it votes for, if it is a vote."""
+        return None if self.remark else ANSWERS.get(self.decision)
 
     def overrules(self, imported: "Entry") -> bool:
         """A judgement of a duplicate overrules no label that its reviewer never saw."""

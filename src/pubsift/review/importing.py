@@ -33,6 +33,7 @@ class Added:
     known: tuple[str, ...] = ()
     imports: tuple[int, ...] = field(default=(), compare=False)
     round: int = 0  # the search round that it opened, if any
+    described: int = field(default=0, compare=False)  # known files whose search is now another
 
     def __add__(self, other: "Added") -> "Added":
         sums = {name: value + getattr(other, name) for name, value in vars(self).items()}
@@ -40,6 +41,8 @@ class Added:
 
     def __str__(self) -> str:
         parts = [f"Already in the project: {some(self.known)}."] if self.known else []
+        if self.described:
+            parts.append("The search log now has what you said of it.")
         if self.records or not (self.known or self.judgements):
             merged = count(self.records - self.papers, "duplicate")
             parts.append(f"Added {count(self.papers, 'new paper')}, and merged {merged}.")
@@ -73,6 +76,11 @@ def write(store: Store, plan: Plan, whose: str = NOBODY) -> Added:
         if one.source and one.source not in rounds.sources and one.source not in first:
             stored[one.uid], first[one.source] = store.imports.add(one), None
     store.regroup()
+    described = {
+        one.source
+        for one in plan.placed
+        if one.source and store.sources.describe(one.source, one.batch.search)
+    }
 
     carried = [
         (one.uid, number, judgement)
@@ -109,6 +117,7 @@ def write(store: Store, plan: Plan, whose: str = NOBODY) -> Added:
         known=tuple(known),
         imports=tuple(stored.values()),
         round=opened,
+        described=len(described - first.keys()),
     )
 
 

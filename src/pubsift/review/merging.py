@@ -25,6 +25,7 @@ from pubsift.review.store.connection import now, storable
 from pubsift.review.store.duplicates import Pair
 from pubsift.review.store.imports import PROJECT, Import
 from pubsift.review.store.papers import Stored
+from pubsift.review.store.protocols import Change
 from pubsift.review.store.sources import Source
 from pubsift.wording import count
 
@@ -48,6 +49,7 @@ class Copy:
     round: int
     papers: int
     results: dict[int, dict[str, Stopping]]  # of the stopping test, by round and reviewer
+    protocol: list[Change]
 
     @classmethod
     def of(cls, store: Store) -> "Copy":
@@ -65,6 +67,7 @@ class Copy:
                 round=store.sources.round,
                 papers=len(store.papers),
                 results=earlier_results(store) | {store.sources.round: results_so_far(store)},
+                protocol=store.protocols.changes(),
             )
 
 
@@ -100,6 +103,7 @@ def _merge(store: Store, copy: Copy, plan: Plan, whose: str) -> Added:
 
     links = [replace(link, a=numbers[link.a], b=numbers[link.b]) for link in copy.links]
     news = store.duplicates.add_links(links, via) + _take_imports(store, copy, sources, via)
+    news += _take_descriptions(store, copy, sources) + _take_protocol(store, copy, numbers, via)
     store.duplicates.add_doubts(Pair(numbers[p.a], numbers[p.b], p.why) for p in copy.doubts)
     store.regroup()
     opened = _take_rounds(store, copy, sources, rounds, has_papers=bool(plan.arrivals()[1]))
@@ -166,6 +170,29 @@ def _take_imports(store: Store, copy: Copy, sources: dict[int, int | None], via:
             continue
         news += 1
     return news
+
+
+def _take_descriptions(store: Store, copy: Copy, sources: dict[int, int | None]) -> int:
+    ours, news = {source.number: source for source in store.sources.all()}, 0
+    for theirs, _ in copy.sources:
+        if (own := ours.get(sources[theirs.number] or 0)) and theirs.description > own.description:
+            store.sources.take_description(own.number, theirs)
+            news += 1
+    return news
+
+
+def _take_protocol(store: Store, copy: Copy, numbers: dict[int, int], via: int) -> int:
+    have, before = {change.uid for change in store.protocols.changes()}, store.protocols.current
+    new = [
+        replace(change, pilot=change.pilot and [numbers[record] for record in change.pilot])
+        for change in copy.protocol
+        if change.uid not in have
+    ]
+    store.protocols.add(new)
+    store.imports.note_brought((change.uid for change in new), via)
+    if have and (changes := "; ".join(store.protocols.current.changes_since(before))):
+        log.warning("%s has changed the protocol. %s.", copy.name, changes.rstrip("."))
+    return len(new)
 
 
 def _take_rounds(

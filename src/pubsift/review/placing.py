@@ -20,6 +20,7 @@ from pubsift.review.linking import Link
 from pubsift.review.store import Store
 from pubsift.review.store.duplicates import Pair
 from pubsift.review.store.papers import Stored, as_paper
+from pubsift.review.store.sources import Search
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Batch:
     records: list[Record]
     kind: str = "papers"
     known_as: tuple[str, list[str]] | None = None  # its digest and identities in that copy
+    search: Search = field(default_factory=Search)
 
     @cached_property
     def identities(self) -> list[str]:

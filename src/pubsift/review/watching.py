@@ -14,6 +14,7 @@ from pubsift.review import importing
 from pubsift.review.placing import Batch, placing
 from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
+from pubsift.review.store.sources import Search
 from pubsift.review.store.watches import Found, Watch
 from pubsift.sources import pubmed, searching
 from pubsift.triage.cutoff import check_share
@@ -77,7 +78,12 @@ def _list(
 
 def _add(store: Store, by_query: dict[str, list[Record]], today: date, progress: Progress) -> None:
     batches = [
-        Batch(f"PubMed, {today}: {query}", found, importing.WATCH)
+        Batch(
+            f"PubMed, {today}: {query}",
+            found,
+            importing.WATCH,
+            search=Search("PubMed", date=str(today), strategy=query),
+        )
         for query, found in by_query.items()
     ]
     with placing(store, batches, progress) as plan:

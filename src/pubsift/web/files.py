@@ -29,13 +29,19 @@ class Upload(BaseModel):
     name: str
     kind: Literal["papers", "relevant", "irrelevant"] = "papers"
     whose: str | None = None
+    source: str | None = None
+    method: str | None = None
+    date: str | None = None
+    strategy: str | None = None
     title_column: str | None = None
     abstract_column: str | None = None
     label_column: str | None = None
 
 
-async def take(project: Project, what: Upload, content: AsyncIterator[bytes]) -> Uploaded:
-    """Add papers, a colleague's project or a model, and say what came of it."""
+async def take(
+    project: Project, reviewer: str, what: Upload, content: AsyncIterator[bytes]
+) -> Uploaded:
+    """Add papers, a colleague's project, a protocol or a model, and say what came of it."""
     name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", what.name)[-60:].strip(". ") or "file"
     try:
         with TemporaryDirectory() as folder:
@@ -43,7 +49,7 @@ async def take(project: Project, what: Upload, content: AsyncIterator[bytes]) ->
                 async for block in content:
                     file.write(block)
             try:
-                said, imports = await run_in_threadpool(_add, project, what, path)
+                said, imports = await run_in_threadpool(_add, project, reviewer, what, path)
             except PubsiftError as error:
                 raise type(error)(str(error).replace(folder + os.sep, "")) from None
             return Uploaded(message=storable(said.replace(folder + os.sep, "")), imports=imports)
@@ -53,7 +59,10 @@ async def take(project: Project, what: Upload, content: AsyncIterator[bytes]) ->
         raise OutputError(f"{name}: can't take it in: {error.strerror}. Free some space.") from None
 
 
-def _add(project: Project, what: Upload, path: Path) -> tuple[str, list[int]]:
+def _add(project: Project, reviewer: str, what: Upload, path: Path) -> tuple[str, list[int]]:
+    if path.suffix.lower() == ".toml":
+        project.configure(protocol=path, reviewer=reviewer)
+        return f"{path.name}: this is now the protocol.", []
     with path.open("rb") as file:
         is_model = file.read(10)[4:] == b'\0\0\0\0{"'
     if is_model:
@@ -61,7 +70,8 @@ def _add(project: Project, what: Upload, path: Path) -> tuple[str, list[int]]:
         return f"{path.name}: the order now starts from this model.", []
     given = Input([path], ReadOptions(what.title_column, what.abstract_column, what.label_column))
     with hearing_warnings() as warnings:
-        added = project.add(**{what.kind: given}, reviewer=what.whose)  # type: ignore[arg-type]
+        search = what.model_dump(include={"source", "method", "date", "strategy"})
+        added = project.add(**{**search, what.kind: given}, reviewer=what.whose)
     return " ".join([f"{path.name}: {added}", *warnings]), list(added.imports)
 
 

@@ -72,7 +72,29 @@ class Encoding(BaseModel):
     total: int
 
 
+class Protocol(BaseModel):
+    question: str
+    include: list[str]
+    exclude: list[str]
+    reasons: list[str]
+    votes: int | None
+    pilot: int
+
+
+class Amendment(BaseModel):
+    at: str
+    reviewer: str
+    text: str
+
+
+class ProtocolWithHistory(BaseModel):
+    protocol: Protocol
+    toml: str
+    history: list[Amendment]
+
+
 class State(BaseModel):
+    protocol: Protocol
     id: str
     usual: str
     named: bool
@@ -227,7 +249,24 @@ class Import(BaseModel):
     judgements: int
     round: int | None
     withdrawn: bool
+    source: int | None
 
 
 class Imports(BaseModel):
     items: list[Import]
+
+
+class Source(BaseModel):
+    id: int
+    name: str
+    file: str
+    method: str
+    date: str
+    strategy: str
+    records: int
+    round: int
+
+
+class Sources(BaseModel):
+    items: list[Source]
+    methods: list[str]

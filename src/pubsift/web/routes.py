@@ -15,7 +15,7 @@ from pubsift.errors import OutputError, ProjectError, PubsiftError, UsageError
 from pubsift.review import importing, team
 from pubsift.review.session import Session
 from pubsift.review.store.connection import storable
-from pubsift.web import files, replies, views
+from pubsift.web import files, protocol, replies, views
 from pubsift.wording import not_among
 
 _STATIC = Path(__file__).with_name("static")
@@ -62,6 +62,7 @@ class Settings(BaseModel):
     recall: float | None = None
     confidence: float | None = None
     missed: int | None = None
+    votes: int | None = None
     encoder: Line | None = None
     include: Line | None = None
     exclude: Line | None = None
@@ -145,7 +146,7 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
     def settings(own: Own, given: Settings) -> replies.State:
         if given.model and given.model not in READY_MADE:
             raise UsageError(not_among(given.model, "ready-made model", READY_MADE))
-        project.configure(**given.model_dump(exclude={"include", "exclude"}))
+        project.configure(**given.model_dump(exclude={"include", "exclude"}), reviewer=own.reviewer)
         own.set_words(given.include, given.exclude)
         return views.state(own, usual_reviewer)
 
@@ -177,9 +178,12 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         return files.report(project)
 
     @app.put("/api/files")
-    async def upload(request: Request, what: Annotated[files.Upload, Query()]) -> replies.Uploaded:
-        return await files.take(project, what, request.stream())
+    async def upload(
+        own: Own, request: Request, what: Annotated[files.Upload, Query()]
+    ) -> replies.Uploaded:
+        return await files.take(project, own.reviewer, what, request.stream())
 
+    app.include_router(protocol.router(project, session))
     return app
 
 

@@ -15,6 +15,7 @@ from pubsift.reports.explanation import links_of
 from pubsift.review.consensus import CONFLICT, agreements
 from pubsift.review.entries import IRRELEVANT, RANDOM, RELEVANT, SEARCH, Entry
 from pubsift.review.order.encoder import OFFERED, encoder_label
+from pubsift.review.pilot import pilot_papers
 from pubsift.review.searching import search_records
 from pubsift.review.sequence import aim_of, earlier_results
 from pubsift.review.session import Session
@@ -40,7 +41,9 @@ def state(session: Session, usual: str | None) -> replies.State:
     place = f"{store.settings.get('id')} {store.path.resolve()}"  # so that a copy has another
     encoder, encoders = store.settings.get("encoder", ""), {"": "None", **dict(OFFERED.values())}
     encoders.setdefault(encoder, encoder_label(encoder))
+    plan = protocol(store)
     return replies.State(
+        protocol=plan,
         id=hashlib.sha256(storable(place).encode()).hexdigest()[:16],
         usual=store.reviewer(usual),
         named=bool(usual),
@@ -57,12 +60,16 @@ def state(session: Session, usual: str | None) -> replies.State:
         ready_made=list(READY_MADE),
         words=session.words,
         tags=_commonest(tag for entry in own for tag in entry.tags),
-        reasons=_commonest(entry.reason for entry in own),
+        reasons=list(dict.fromkeys(plan.reasons + _commonest(entry.reason for entry in own))),
         encoder=encoder,
         encoders=[replies.Encoder(name=name, label=label) for name, label in encoders.items()],
         encoding=_encoding(session),
         encoder_fault=session.review.queue.embedder.fault,
     )
+
+
+def protocol(store: Store) -> replies.Protocol:
+    return replies.Protocol(**asdict(store.protocols.current), pilot=len(pilot_papers(store)))
 
 
 def next_paper(session: Session) -> replies.Next:
@@ -190,6 +197,7 @@ def imports(store: Store) -> replies.Imports:
             judgements=judgements[one.number],
             round=rounds.get(one.source or 0),
             withdrawn=one.is_withdrawn,
+            source=one.source,
         )
         for one in reversed(store.imports.all())
         if not one.via

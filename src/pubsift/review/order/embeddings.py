@@ -81,7 +81,7 @@ class Embedder:
 
     def _wanted(self) -> Wanted:
         setting = self._store.settings.get
-        return setting("encoder", ""), self._store.papers.revision, setting("topic", "")
+        return setting("encoder", ""), self._store.papers.revision, self._store.topic
 
     def _topic_vector(self) -> list[float]:
         name, _, topic = self._wanted()

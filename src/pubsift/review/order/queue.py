@@ -114,7 +114,7 @@ class Queue:
         return (
             self._store.papers.revision,
             self._store.scores.model_revision,
-            self._store.settings.get("topic", ""),
+            self._store.topic,
             self._seed,
             self.embedder.ready,
         )

@@ -11,6 +11,7 @@ from pubsift.review.store.duplicates import Duplicates
 from pubsift.review.store.imports import Imports
 from pubsift.review.store.judgements import Judgements
 from pubsift.review.store.papers import Papers
+from pubsift.review.store.protocols import Protocols
 from pubsift.review.store.scores import Scores
 from pubsift.review.store.settings import Settings
 from pubsift.review.store.sources import Sources
@@ -29,6 +30,7 @@ class Store:
         self.duplicates = Duplicates(database, self.papers)
         self.scores = Scores(database, self.settings)
         self.watches = Watches(database)
+        self.protocols = Protocols(database, self.settings)
         self._judgements = Judgements(database, self.papers, self.authors)
 
     def close(self) -> None:
@@ -38,6 +40,13 @@ class Store:
     def judgements(self) -> Judgements:
         """The judgements, up to date."""
         return self._judgements.refresh()
+
+    @property
+    def topic(self) -> str:
+        """The text from which the order starts."""
+        protocol = self.protocols.current
+        parts = self.settings.get("topic", ""), protocol.question, *protocol.include
+        return " ".join(filter(None, parts))
 
     def reviewer(self, name: str | None) -> str:
         """Give a name as the project spells it. With none, it is whoever started the project."""

@@ -49,6 +49,7 @@ ALTER TABLE sources ADD method TEXT NOT NULL DEFAULT 'database';
 ALTER TABLE sources ADD database TEXT NOT NULL DEFAULT '';
 ALTER TABLE sources ADD searched TEXT NOT NULL DEFAULT '';  -- the day
 ALTER TABLE sources ADD strategy TEXT NOT NULL DEFAULT '';
+ALTER TABLE sources ADD described INTEGER NOT NULL DEFAULT 0;  -- times; between copies, more wins
 
 CREATE TABLE imports (
     id INTEGER PRIMARY KEY,
@@ -140,11 +141,11 @@ CREATE TABLE answers (
 CREATE TABLE protocols (
     uid TEXT PRIMARY KEY,
     at TEXT NOT NULL,
-    author TEXT NOT NULL,
-    content TEXT NOT NULL  -- a JSON object; a change is a later row
+    author TEXT NOT NULL,  -- the name at the time
+    content TEXT NOT NULL  -- a JSON object of the parts that this change set
 );
 CREATE TABLE samples (
-    name TEXT NOT NULL,  -- such as a pilot that all read, or an audit
+    name TEXT NOT NULL,  -- such as an audit
     record INTEGER NOT NULL REFERENCES records,
     PRIMARY KEY (name, record)
 );

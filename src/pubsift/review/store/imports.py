@@ -16,7 +16,7 @@ PROJECT = "project"  # the kind of a colleague's copy
 class Import:
     uid: str
     name: str
-    kind: str  # papers, relevant, irrelevant, watch or project
+    kind: str  # papers, relevant, irrelevant, previous, watch or project
     added: str
     source: int | None = None
     changes: int = 0  # the times that it was withdrawn or put back

@@ -74,6 +74,19 @@ def test_a_citation_in_one_line_is_taken_apart(read, source, parts):
                 "mesh": ["Dogs", "*Mice/Genetics"],
             },
         ),
+        (
+            "<1>\nTitle\n  A\nAuthors Full Name\n  Li, Qi; Ito, Tom.\n"
+            "Publication Type\n  Journal Article. Retracted Publication.\n",
+            {"authors": ["Li, Qi", "Ito, Tom"], "retracted": True},
+        ),
+        (
+            'longDBName,title,publicationDate,contributors,source\nERIC,A,20200101,"Li, Q ; Ito, T",B',
+            {"authors": ["Li, Q", "Ito, T"], "journal": "B", "year": 2020},
+        ),
+        (
+            "Work ID,Title,Author,Source\nW1,A,Qi Li|Tom Ito,Cells\n",
+            {"id": "W1", "authors": ["Qi Li", "Tom Ito"], "journal": "Cells"},
+        ),
         ("<1>\nAccession Number\n  123456\nTitle\n  A\n", {"id": "123456", "pmid": None}),
         ("PMID- 1\nTI  - A\nOAB - B\n", {"abstract": "B", "extra": {}}),
         (
@@ -181,3 +194,24 @@ def test_columns_added_to_a_table_of_tags_keep_their_meaning(read):
 
 def test_a_cover_with_a_title_and_an_author_is_no_paper(read):
     assert len(read("Title,My search\nAuthor,Me\n\npmid,abstract\n111111,A\n222222,B\n")) == 2
+
+
+def test_whos_list_is_read_though_its_root_is_open_but_not_if_a_trial_is_cut(read, caplog):
+    trial = "<Trial><TrialID>1</TrialID><Public_title>A&#x1F;B\x0bC</Public_title></Trial>\n"
+    content = f"<Trials_downloaded_from_ICTRP>\n{trial * 2}"
+    assert [paper.title for paper in read(content)] == ["A B C"] * 2
+    assert "check the number of trials" in caplog.text
+    with pytest.raises(PubsiftError, match="broken XML"):
+        read(content[:-12])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("database,hits\nPubMed,12\nEmbase,30\n", "a table with no column named title"),
+        ("TY  - JOUR\nAU  - Li Q\nER  -\n" * 2, "no record in it has a title"),
+    ],
+)
+def test_a_file_in_which_nothing_names_a_paper_is_refused(read, content, message):
+    with pytest.raises(PubsiftError, match=message):
+        read(content)

@@ -46,6 +46,7 @@ def merge(tmp_path):
         {"pages": "1-17", "volume": "", "year": 2018},
         {"pages": "1-9", "volume": ""},
         {"pages": "99-107"},
+        {"pages": "1‐9", "volume": ""},  # with the hyphen that the Cochrane Library uses
         {"pages": "", "authors": ["Invented Hip Study Group"]},
         {"pages": "", "journal": "Zeitschrift für erfundene Chirurgie"},
         {"pages": "", "volume": "2019"},
@@ -131,7 +132,7 @@ ABSTRACT = {"volume": "154", "pages": "S1178", "doi": "10.5555/sup.1"}
 def test_two_reports_stay_apart_even_with_a_record_that_fits_both(merge, one, other):
     papers = replace(PAPER, **one), replace(PAPER, id="b", **other)
     assert len(merge(*papers)[0]) == 2
-    vague = Record(id="c", title=TITLE, authors=PAPER.authors)
+    vague = Record(id="c", title=TITLE, authors=PAPER.authors, year=PAPER.year)
     for order in itertools.permutations([*papers, vague]):
         assert len(merge(*order)[0]) == 2
 
@@ -227,3 +228,9 @@ def test_the_real_sets_are_merged_without_losing_a_paper(name, change, least, mo
     sensitivity, specificity, _ = accuracy(name, CHANGES.get(change))
     assert sensitivity >= least
     assert specificity == 1
+
+
+def test_a_record_with_no_year_or_place_is_not_taken_for_a_meetings_abstract(merge):
+    vague = replace(PAPER, id="b", year=None, volume="", pages="")
+    papers, report = merge(replace(PAPER, pages="A20"), vague)
+    assert (len(papers), report[0]["decision"]) == (2, "doubtful")

@@ -168,7 +168,7 @@ def _page_count(pages: str) -> int:
 
     A letter other than a supplement's or an abstract's marks an article's number, as in "e1043".
     """
-    found = re.fullmatch(r"[SAP]?(\d{1,6})[SAa]?(?: ?[-–]+ ?[SAP]?(\d{1,6})[SAa]?)?", pages)
+    found = re.fullmatch(r"[SAP]?(\d{1,6})[SAa]?(?: ?[-‐‑–]+ ?[SAP]?(\d{1,6})[SAa]?)?", pages)
     if not found:
         return 0
     first, last = found[1], found[2] or found[1]

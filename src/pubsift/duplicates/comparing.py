@@ -173,6 +173,8 @@ class _Pair:
         if not differ:
             if self._abstract_and_paper and "pages" not in agree:
                 return False
+            if agree <= {"authors", "journal"} and (self.a.is_brief or self.b.is_brief):
+                return False  # one journal can print a meeting's abstract and then the paper
             if "abstract" in self.differ or abs(self.a.year - self.b.year) == 1:
                 return bool(agree & {"pages", "volume", "abstract"})
             exact = self.likeness == 1 and bool(agree & {"year", "authors"})

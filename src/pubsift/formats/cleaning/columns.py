@@ -27,11 +27,11 @@ _NAMES = {
     "authorshipsauthordisplayname authorshipsrawauthorname",
     "journal": "journal sourcetitle journalbook periodicalfull publicationtitle journalname "
     "journaltitle secondarytitle containertitle publicationname jo jf t2 "
-    "primarylocationsourcedisplayname",
+    "primarylocationsourcedisplayname pubtitle",
     "year": "year publicationyear publishedyear pubyear yearpublished py y1",
     "volume": "volume vol vl journalvolume bibliovolume",
-    "issue": "issue number journalissue biblioissue",
-    "pages": "pages pagerange page pagination",
+    "issue": "issue number journalissue biblioissue issuenumber",
+    "pages": "pages pagerange page pagination pageinfo",
     "first_page": "firstpage pagestart startpage beginningpage bibliofirstpage",
     "last_page": "lastpage pageend endpage otherpages endingpage bibliolastpage",
     "pmcid": "pmcid pmc",
@@ -65,6 +65,12 @@ _EXPORTS = (
     Export("displayname doi", {"title": "title displayname"}, r"\|"),
     Export("displayname abstract", {"title": "title displayname"}, r"\|"),
     Export("authorshipsauthordisplayname", {"title": "title displayname"}, r"\|"),
+    Export("workid source", {"id": "workid", "journal": "source"}, r"\|"),
+    # EBSCO
+    Export(
+        "longdbname contributors",
+        {"authors": "contributors", "journal": "source", "year": "publicationdate"},
+    ),
     # Publish or Perish
     Export("cites source", {"journal": "source"}, ", "),
     # Springer, which puts nothing between two names
@@ -115,6 +121,8 @@ class ReadOptions:
         found = self.match(names)
         if found.keys().isdisjoint(("title", "abstract", "pmid", "doi")):
             return 0
+        if len(found) == 1 and not self.columns and _is_tally(names):
+            return 0
         return len(found) + sum(plain(name) in FIELD_OF for name in set(names) - {*found.values()})
 
     def match(self, names: Sequence[str]) -> dict[str, str]:
@@ -132,6 +140,11 @@ class ReadOptions:
                 if name := next((n for n in options if n and n not in found.values()), None):
                     found[field] = name
         return found
+
+
+def _is_tally(cells: Sequence[str]) -> bool:
+    """A search's log has rows such as "PubMed,1200", which are no header."""
+    return "pubmed" in map(plain, cells) and any(plain(cell).isdecimal() for cell in cells)
 
 
 @lru_cache(maxsize=4096)

@@ -57,6 +57,7 @@ class RecordMaker:
         self._names_seen: dict[str, None] = {}
         self._warnings: Counter[str] = Counter()
         self._first_warnings: dict[str, str] = {}
+        self._made = 0
         self._has_labels = self._has_titles = self._has_prose = False
         self._label_fault: InputError | None = None
         self._label_of_file = screening_tools.label_in_file_name(name)
@@ -98,6 +99,11 @@ class RecordMaker:
     def finish(self) -> None:
         if self._names_seen:
             self.check_columns(list(self._names_seen))
+        if self._made and self._warnings["empty"] == self._made:
+            raise InputError(
+                f"{self.name}: no record in it has a title, an abstract, a PMID or a DOI. Export "
+                "it again with those fields, or name the titles' column with --title-column."
+            )
         for kind, message in self._first_warnings.items():
             more = self._warnings[kind] - 1
             log.warning("%s%s", message, f" ({more:,} more like it.)" if more else "")
@@ -171,6 +177,7 @@ class RecordMaker:
             sources=split_list(known.get("sources")),
             extra=extra,
         )
+        self._made += 1
         if not (record.has_text or record.pmid or record.doi):
             self.warn("empty", line, "this record has no title, abstract, PMID or DOI.")
         self._has_titles |= bool(title)

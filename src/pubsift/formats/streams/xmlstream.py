@@ -25,9 +25,14 @@ def root_name(head: str) -> str:
     return qualified_root(head).rpartition(":")[2]
 
 
-def elements(text: Text, tags: Collection[str]) -> Iterator[Element]:
-    """Give each element with one of these names. It is emptied once the next is asked for."""
-    for element in _finished(text, tags):
+def elements(
+    text: Text, tags: Collection[str], blocks: Iterator[str] | None = None
+) -> Iterator[Element]:
+    """Give each element with one of these names. It is emptied once the next is asked for.
+
+    `blocks` stand in for the text's own, where a source's XML needs mending.
+    """
+    for element in _finished(text, tags, blocks or text.blocks()):
         if element.tag.startswith("{"):
             _drop_namespaces(element)
         text.record_ended()
@@ -37,7 +42,7 @@ def elements(text: Text, tags: Collection[str]) -> Iterator[Element]:
 
 def children_of_root(text: Text) -> Iterator[Element]:
     """Give each of them whole. It stays in memory only as long as the caller holds it."""
-    for element in _finished(text, ["*"]):
+    for element in _finished(text, ["*"], text.blocks()):
         if (parent := element.getparent()) is not None and parent.getparent() is None:
             _drop_namespaces(element)
             text.record_ended()
@@ -45,7 +50,7 @@ def children_of_root(text: Text) -> Iterator[Element]:
             yield element
 
 
-def _finished(text: Text, tags: Collection[str]) -> Iterator[Element]:
+def _finished(text: Text, tags: Collection[str], blocks: Iterator[str]) -> Iterator[Element]:
     parser = etree.XMLPullParser(
         events=("end",),
         tag=[f"{{*}}{tag}" for tag in tags],
@@ -56,7 +61,7 @@ def _finished(text: Text, tags: Collection[str]) -> Iterator[Element]:
         remove_pis=True,
     )
     checked = False
-    for _ in fed_to(parser, text.blocks(), text):
+    for _ in fed_to(parser, blocks, text):
         for _, element in parser.read_events():
             if not checked:
                 checked, dtd = True, element.getroottree().docinfo.internalDTD

@@ -14,6 +14,7 @@ from pubsift.formats.tagged.tags import Tags, find_pmid
 from pubsift.record import Record
 
 _LISTS = ("keywords", "mesh", "publication_types")
+_SENTENCE_END = re.compile(r"(?<=[a-z])\.(?: |$)")
 _KEPT_NAMES = ("url", "issn", "publisher", "address", "notes")
 
 
@@ -80,6 +81,9 @@ class Dialect:
         for name in _LISTS:
             take = tags.take if self.wraps_lists else tags.take_items
             known[name] = take(*self._of(name))
+        known["publication_types"] = [  # Ovid writes "Journal Article. Review."
+            kind for line in known["publication_types"] for kind in _SENTENCE_END.split(line)
+        ]
         for name in "id doi title journal year volume issue pages pmcid language".split():
             known[name] = tags.first(*self._of(name))
         known["first_page"] = tags.first(*self._of("first_page"))
@@ -146,7 +150,8 @@ _OVID_NOISE = {
     "title": r" ?\[(?:Article|Report|Review|Editorial|Letter|Miscellaneous\b[\w ]*|References"
     r"|\d+ refs)\]\.?",
     # Roles, degrees and the marks of affiliations
-    "authors": r" ?\[[^\[\]]*\]|(?<=[a-z.]) (?:MD|Ph\.?D|MSc|MPH)\.?[ ,].+| [\d,*+ ]{1,30}$",
+    "authors": r" ?\[[^\[\]]*\]|(?<=[a-z.]) (?:MD|Ph\.?D|MSc|MPH)\.?[ ,].+| [\d,*+ ]{1,30}$"
+    r"|(?<=[a-z]{2})\.$",
 }
 _OVID_BANNER = r"Database(?:\(s\))?: |Search Strategy:"
 _NUMBERED = r" *<\d+\.? ?>$"

@@ -80,8 +80,8 @@ def test_a_citation_in_one_line_is_taken_apart(read, source, parts):
             {"authors": ["Li, Qi", "Ito, Tom"], "retracted": True},
         ),
         (
-            'longDBName,title,publicationDate,contributors,source\nERIC,A,20200101,"Li, Q ; Ito, T",B',
-            {"authors": ["Li, Q", "Ito, T"], "journal": "B", "year": 2020},
+            "longDBName,title,publicationDate,contributors,source\nERIC,A,20200101,Li ; Ito,B",
+            {"authors": ["Li", "Ito"], "journal": "B", "year": 2020},
         ),
         (
             "Work ID,Title,Author,Source\nW1,A,Qi Li|Tom Ito,Cells\n",

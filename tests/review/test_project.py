@@ -129,7 +129,7 @@ def test_status_counts_by_source_and_round_with_unread_apart(project, tmp_path):
         [2, 4, 1, 0, 0, 3],
     ]
     page = (tmp_path / "report.html").read_text().replace("\xa0", " ")
-    for phrase in ("identified (n = 13)", "Duplicates (n = 3)", "Never read (n = 7)", "(seed 0)"):
+    for phrase in ("Databases (n = 13)", "removed (n = 3)", "not yet read (n = 7)", "(seed 0)"):
         assert phrase in page
     assert "<script>" not in page and "<i>" not in page
     assert "Never read" in run("status", project.path).stdout

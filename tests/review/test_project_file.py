@@ -30,7 +30,9 @@ def format_of(path):
 
 def assert_whole(project, tmp_path):
     project.export(out := tmp_path / "out.jsonl")
-    assert json_lines(out) == json_lines(FIXTURES / "review-1.jsonl")
+    lines = json_lines(out)
+    assert "A: irrelevant (Diet); B: relevant" in [line.pop("review_votes", "") for line in lines]
+    assert lines == json_lines(FIXTURES / "review-1.jsonl")
     out.unlink()
     status = project.status()
     assert (status.topic, status.model, len(status.rounds)) == ("Binding", "linear-1.model", 2)

@@ -9,9 +9,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
-from pubsift.api.model import Model, as_model, write_page
+from pubsift.api.model import Model, as_model
 from pubsift.api.papers import Input, Papers, PathLike, as_path
 from pubsift.api.protocol import as_protocol, as_search
+from pubsift.api.reporting import write_report
 from pubsift.api.watching import Update, as_day, update
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
@@ -20,13 +21,23 @@ from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
 from pubsift.record import Record
-from pubsift.review import importing, watching
-from pubsift.review.consensus import CONFLICT, STATES
-from pubsift.review.entries import IRRELEVANT, RELEVANT, SEARCH, SKIP, UNREAD, Entry
-from pubsift.review.exporting import exported, was_exported
+from pubsift.review import importing, studies, watching
+from pubsift.review.consensus import AWAITING, STATES, VOTED
+from pubsift.review.entries import (
+    ABSTRACT,
+    IRRELEVANT,
+    MAYBE,
+    RELEVANT,
+    SEARCH,
+    SKIP,
+    UNREAD,
+    Entry,
+)
+from pubsift.review.exporting import exported, numbered, was_exported
 from pubsift.review.importing import Added
 from pubsift.review.merging import Copy, merge_copy
 from pubsift.review.order.encoder import encoder_name
+from pubsift.review.overview import Step, next_step
 from pubsift.review.pilot import drawn
 from pubsift.review.placing import Batch
 from pubsift.review.protocol import Protocol
@@ -39,16 +50,18 @@ from pubsift.review.store.connection import storable
 from pubsift.review.store.protocols import Amendment
 from pubsift.review.store.sources import PREVIOUS, Search
 from pubsift.review.store.watches import Watch
+from pubsift.review.studies import Suggestion
 from pubsift.triage import modelfile
 from pubsift.wording import not_among
 
 Day = date | str
 
-_OTHER_NAMES = {"included": RELEVANT, "excluded": IRRELEVANT, "skipped": SKIP}
+_OTHER_NAMES = {"included": RELEVANT, "excluded": IRRELEVANT, "skipped": SKIP, "awaiting": AWAITING}
 _FILTERS = {
     **{state: [state] for state in STATES},
+    RELEVANT: [RELEVANT, MAYBE],
     UNREAD: [UNREAD, SKIP],
-    "judged": [RELEVANT, IRRELEVANT, CONFLICT],
+    "judged": [*VOTED, AWAITING],
     "all": list(STATES),
 }
 
@@ -189,14 +202,23 @@ class Project:
         """Change a line of the search log."""
         return describe(self._store, id, as_search(source, method, date, strategy))
 
-    def next(self, reviewer: str | None = None) -> Paper | None:
-        """Learn from the reviewer's judgements, and give the likeliest unread paper."""
-        number, chosen = self.review.session(reviewer).next()
+    def next(
+        self, reviewer: str | None = None, stage: str = ABSTRACT, *, only: str | None = None
+    ) -> Paper | None:
+        """Learn from the reviewer's judgements, and give the likeliest paper that needs their vote.
+
+        `only` keeps to those that are "awaiting" a further vote, "new", or in the "pilot".
+        """
+        number, chosen = self.review.session(reviewer, stage).next(only)
         return replace(self.paper(number), chosen=chosen) if number else None
 
     def paper(self, number: int) -> Paper:
         stored = self._store.papers
         return Paper(stored.paper_of(number), stored.paper(number))
+
+    def papers(self, decision: str | Sequence[str] = "all", stage: str = ABSTRACT) -> list[Paper]:
+        """Give what `records` gives, with the papers' numbers."""
+        return [Paper(*found) for found in numbered(self._store, _states(decision), stage)]
 
     def search(self, text: str) -> list[Paper]:
         return list(map(self.paper, sorted(self.review.session().search(text))))
@@ -210,53 +232,80 @@ class Project:
         note: str | None = None,
         tags: Iterable[str] | None = None,
         reason: str | None = None,
+        stage: str = ABSTRACT,
+        settles: bool = False,
     ) -> None:
-        """Store "relevant" (or 1), "irrelevant" (or 0), "skip" or "unread"; it is then on disk."""
-        number, chosen = (
-            (paper.number, paper.chosen) if isinstance(paper, Paper) else (paper, SEARCH)
-        )
+        """Store "relevant" (or 1), "irrelevant" (or 0), "skip" or "unread"; it is then on disk.
+
+        An abstract may also be "maybe", and a full text "not retrieved".
+        """
+        chosen = paper.chosen if isinstance(paper, Paper) else SEARCH
         named: dict[str | int, str] = {1: RELEVANT, 0: IRRELEVANT}
-        self.review.session(reviewer).judge(
-            [int(number)],
+        self.review.session(reviewer, stage).judge(
+            [_number(paper)],
             named.get(decision, str(decision)),
             chosen,
             note=note,
             tags=tags,
             reason=reason,
+            settles=settles,
         )
 
-    def undo(self, reviewer: str | None = None) -> list[Paper]:
+    def undo(self, reviewer: str | None = None, stage: str | None = None) -> list[Paper]:
         """Take back the reviewer's last judgement, by a new entry, and give its papers."""
-        taken = self.review.session(reviewer).undo()
+        taken = self.review.session(reviewer).undo(stage=stage)
         return [replace(self.paper(entry.record), chosen=entry.chosen) for entry in taken]
 
     def history(self) -> list[Entry]:
         """Give every entry that was ever made, the oldest first."""
-        return list(self._store.judgements.entries)
+        return self._store.entries()
 
-    def records(self, decision: str | Sequence[str] = "all") -> list[Record]:
+    def group(self, a: Paper | int, b: Paper | int, *, same: bool = True) -> None:
+        """Say that two reports are of one study, or else that `b` is not of the study of `a`."""
+        studies.group(self._store, _number(a), _number(b), same, self._store.reviewer(None))
+
+    def studies(self) -> list[list[Paper]]:
+        """Give the reports that are still in the review, grouped by study."""
+        return [list(map(self.paper, group)) for group in studies.studies(self._store)]
+
+    def suggested_studies(self) -> list[Suggestion]:
+        """Give the pairs of reports that share a registration number, and are not decided."""
+        return studies.suggestions(self._store)
+
+    def records(self, decision: str | Sequence[str] = "all", stage: str = ABSTRACT) -> list[Record]:
         """Give the papers as `export` writes them."""
-        return list(exported(self._store, _states(decision)))
+        return list(exported(self._store, _states(decision), stage))
 
     def export(
-        self, path: PathLike, *, decision: str | Sequence[str] = "all", format: str | None = None
+        self,
+        path: PathLike,
+        *,
+        decision: str | Sequence[str] = "all",
+        format: str | None = None,
+        stage: str = ABSTRACT,
     ) -> int:
         """Write the papers with the team's decisions, notes, tags and reasons, and count them."""
         path = as_path(path)
         format = format_for(path, format or ("jsonl" if path == STANDARD_STREAM else None))
         states = _states(decision)
         check_writable(path, [self.path])
-        return write_path(exported(self._store, states), path, format)
+        return write_path(exported(self._store, states, stage), path, format)
 
-    def status(self, report: PathLike | None = None) -> Status:
-        """Count the papers. `report` is a page with the PRISMA diagram and a methods paragraph."""
+    def status(self, report: PathLike | None = None, *, folder: PathLike | None = None) -> Status:
+        """Count the papers.
+
+        `report` is a page with the PRISMA diagram, the methods and the lists that go with them, or
+        as .svg or .png the diagram alone. `folder` gets each of those as a file.
+        """
         result = status_of(self._store)
-        if report is not None:
-            from pubsift.reports.review import status_page
-
-            check_writable(as_path(report), [self.path], holds_papers=False)
-            write_page(status_page(self.path.name, result), report)
+        if (report, folder) != (None, None):
+            paths = (None if path is None else as_path(path) for path in (report, folder))
+            write_report(self._store, result, *paths)
         return result
+
+    def next_step(self, reviewer: str | None = None) -> Step:
+        """Say what this reviewer should do next."""
+        return next_step(self._store, self._store.reviewer(reviewer))
 
     def watch(self, query: str, *, since: Day | None = None, recall: float | None = None) -> Watch:
         """Save a PubMed query, or change a saved one. It starts today, unless `since` is given."""
@@ -328,6 +377,10 @@ class Gathered:
         return added
 
 
+def _number(paper: Paper | int) -> int:
+    return paper.number if isinstance(paper, Paper) else int(paper)
+
+
 def _batches(papers: Input, label: int | None, progress: Progress) -> Iterator[Batch]:
     """Give a batch for each file, since a folder or an archive may hold several."""
     files: list[str] = []
@@ -350,10 +403,14 @@ def _found_by(search: Search, batch: Batch) -> Batch:
     return replace(batch, records=records, search=search)
 
 
+def _spelt(decision: str) -> str:
+    return decision.strip().lower().replace("_", " ").replace("-", " ")
+
+
 def _states(decision: str | Sequence[str]) -> set[str]:
     states = set()
     for name in decision.split(",") if isinstance(decision, str) else decision:
-        name = name.strip().lower()
+        name = _spelt(name)
         if (name := _OTHER_NAMES.get(name, name)) not in _FILTERS:
             raise UsageError(not_among(name, "decision", _FILTERS))
         states.update(_FILTERS[name])

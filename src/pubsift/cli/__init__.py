@@ -35,6 +35,7 @@ for _command in (
     protocol.protocol,
     protocol.sources,
     reviewing.review,
+    protocol.studies,
     reviewing.status,
     reviewing.export,
     reviewing.watch,

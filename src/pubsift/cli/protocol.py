@@ -1,4 +1,4 @@
-"""The commands that document a review: protocol and sources."""
+"""The commands that document a review: protocol, sources and studies."""
 
 from pathlib import Path
 from typing import Annotated
@@ -73,3 +73,29 @@ def sources(
             f"{one.id}. {one.name} ({one.method}{searched}): {count(one.records, 'record')}{file}"
         ]
         print(plain("\n     ".join([*lines, *one.strategy.splitlines()])))
+
+
+_TwoPapers = tuple[int, int] | None
+
+
+def studies(
+    project: reviewing.ProjectFile,
+    same: Annotated[
+        _TwoPapers, Option(metavar="A B", help="These reports are of one study.")
+    ] = None,
+    apart: Annotated[_TwoPapers, Option(metavar="A B", help="B is not of A's study.")] = None,
+) -> None:
+    """List a review's reports by study, or say which belong together."""
+    with working(bar=False), pubsift.Project(project, create=False) as opened:
+        if same:
+            opened.group(*same)
+        if apart:
+            opened.group(*apart, same=False)
+        groups, suggested = opened.studies(), opened.suggested_studies()
+    for group in groups:
+        print("\n  + ".join(plain(f"{one.number}. {one.record.title}") for one in group))
+    for one in suggested:
+        pair = f"{one.a} {one.b}"
+        note(f"{one.a} and {one.b} name {one.registration}: give --same {pair} or --apart {pair}.")
+    if not groups:
+        note("No paper has passed the abstract stage yet.")

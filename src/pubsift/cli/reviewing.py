@@ -144,8 +144,14 @@ def status(
     report: Annotated[
         Path | None,
         Option(
-            metavar="OUT.html", readable=False, help="Write the PRISMA diagram and the methods."
+            metavar="OUT.html",
+            readable=False,
+            help="Write the PRISMA diagram and the methods; as .svg or .png, the diagram alone.",
         ),
+    ] = None,
+    folder: Annotated[
+        Path | None,
+        Option(metavar="OUT", readable=False, help="Write each part of the report into this."),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -153,13 +159,13 @@ def status(
     from pubsift.cli.table import show_status
 
     with working(), pubsift.Project(project, create=False) as opened:
-        result = opened.status(report)
+        result = opened.status(report, folder=folder)
     if as_json:
         print(json.dumps(result.to_dict()), flush=True)
     else:
         show_status(result)
-    if report:
-        note(f"Wrote {report}.")
+    for output in filter(None, [report, folder]):
+        note(f"Wrote {output}.")
 
 
 def export(
@@ -169,15 +175,20 @@ def export(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="Only these: relevant, irrelevant, conflict, skip, unread or judged. "
-            "May be repeated.",
+            help="Only these: relevant, maybe, irrelevant, not-retrieved, conflict, awaiting, "
+            "skip, unread or judged. May be repeated.",
         ),
     ] = None,
+    stage: Annotated[
+        str, Option(metavar="NAME", help="Whose decisions count: abstract or full_text.")
+    ] = "abstract",
     format: shared.Format = None,
 ) -> None:
     """Write a project's papers with their decisions, notes and tags."""
     with working(), pubsift.Project(project, create=False) as opened:
-        written = opened.export(output, decision=",".join(decision or ["all"]), format=format)
+        written = opened.export(
+            output, decision=",".join(decision or ["all"]), format=format, stage=stage
+        )
     note_written(written, output)
 
 

@@ -1,7 +1,7 @@
 """A ranking, or a project's counts, as a table for a terminal."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -11,7 +11,7 @@ from rich.text import Text
 
 from pubsift.cli.console import plain
 from pubsift.record import RankedRecord
-from pubsift.wording import count
+from pubsift.wording import count, some
 
 if TYPE_CHECKING:
     from pubsift.review.status import Counts, Status
@@ -39,13 +39,13 @@ def show_ranking(records: Iterable[RankedRecord]) -> None:
 def show_status(status: "Status") -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("Source", overflow="fold", min_width=12)
-    disputed = ["Conflicts"] * bool(status.total.conflicts)
-    for name in ("Round", "Records", "Duplicates", "Included", "Excluded", *disputed, "Never read"):
-        table.add_column(name, justify="right", no_wrap=True)
+    undecided = [name for name in ("conflicts", "awaiting_vote") if getattr(status.total, name)]
+    columns = ["records", "duplicates", "included", "excluded", *undecided, "never_read"]
+    for name in ("round", *columns):
+        table.add_column(name.capitalize().replace("_", " "), justify="right", no_wrap=True)
 
-    def row(name: str, round: object, c: "Counts", style: str = "") -> None:
-        numbers = [c.records, c.duplicates, c.included, c.excluded, *[c.conflicts] * len(disputed)]
-        cells = (f"{number:,}" for number in (*numbers, c.never_read))
+    def row(name: str, round: object, counts: "Counts", style: str = "") -> None:
+        cells = (f"{getattr(counts, column):,}" for column in columns)
         table.add_row(Text(plain(name)), str(round), *cells, style=style)
 
     for round, counts in status.rounds.items():
@@ -65,7 +65,27 @@ def show_status(status: "Status") -> None:
         lines += [f"{name}: {result.summary(round)}" for name, result in results.items()]
     for name, result in status.stopping.items():
         lines.append(f"{name}: {result.verdict} {result.outlook}".rstrip())
-    print(plain("\n".join([*lines, *map(str, status.agreements)])), flush=True)
+    lines += [status.pilot.summary] if status.pilot else []
+    lines += [*map(str, status.agreements), *_full_texts(status)]
+    if status.retracted:
+        lines.append(f"Retracted, but among the included: {some(status.retracted, 20)}.")
+    print("\n".join(map(plain, lines)), flush=True)
+
+
+def _full_texts(status: "Status") -> Iterator[str]:
+    if (texts := status.full_text).unread < texts.papers:
+        numbers = {
+            "included": texts.included,
+            "excluded": texts.excluded,
+            "not retrieved": texts.not_retrieved,
+            "in conflict": texts.conflicts,
+            "awaiting a vote": texts.awaiting_vote,
+            "unread": texts.unread,
+        }
+        listed = ", ".join(f"{number:,} {name}" for name, number in numbers.items() if number)
+        yield f"Of {count(texts.papers, 'full text')} sought: {listed}."
+        yield from (one.describe("full text") for one in status.full_text_agreements)
+        yield f"Studies included: {status.prisma.total_studies:,}."
 
 
 def _shortened(text: str) -> str:

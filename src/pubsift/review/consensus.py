@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pubsift.review.entries import LABELS, RELEVANT, SKIP, UNREAD, Entry
+from pubsift.review.entries import ANSWERS, SKIP, UNREAD, Entry, precedence
+from pubsift.review.protocol import Protocol
 from pubsift.wording import count
 
-CONFLICT = "conflict"
-STATES = (*LABELS, CONFLICT, SKIP, UNREAD)
+CONFLICT, AWAITING = "conflict", "awaiting vote"
+VOTED = (*ANSWERS, CONFLICT)  # the states of a paper that needs no further vote
+STATES = (*VOTED, AWAITING, SKIP, UNREAD)
 
 
 @dataclass(frozen=True)
@@ -20,20 +22,19 @@ class Outcome:
     entries: list[Entry]
     votes: list[Entry] = field(default_factory=list)  # with the labels that nobody has overruled
     is_outdated: bool = False  # the reviewers have come to agree on the settlement's opposite
+    reason: str = ""
 
     @property
     def settlements(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.settles and entry.label is not None]
+        return [entry for entry in self.entries if entry.settles and entry.answer]
 
     @property
     def deciding(self) -> list[Entry]:
-        agreeing = (entry for entry in self.entries if entry.decision == self.state)
+        agreeing = (entry for entry in self.entries if _agree(entry.decision, self.state))
         return [entry for entry in agreeing if not entry.remark or self.state == UNREAD]
 
-    @property
-    def reason(self) -> str:
-        agreeing = (entry for entry in self.entries if entry.decision == self.state)
-        return next(filter(None, (entry.reason for entry in agreeing)), "")
+
+UNTOUCHED = Outcome(UNREAD, [])
 
 
 @dataclass(frozen=True)
@@ -44,64 +45,98 @@ class Agreement:
     kappa: float | None  # Cohen's; None where both gave one and the same answer throughout
 
     def __str__(self) -> str:
+        return self.describe("record")
+
+    def describe(self, noun: str) -> str:
         kappa = "undefined" if self.kappa is None else f"{self.kappa:.2f}"
         return (
             f"{' and '.join(self.reviewers)} agreed on {self.agreed:,} of the "
-            f"{count(self.papers, 'record')} that both judged (Cohen's kappa {kappa})."
+            f"{count(self.papers, noun)} that both judged (Cohen's kappa {kappa})."
         )
 
 
-def outcome(standing: Sequence[Entry], by_uid: Mapping[str, Entry]) -> Outcome:
+def outcome(standing: Sequence[Entry], by_uid: Mapping[str, Entry], protocol: Protocol) -> Outcome:
     """A settlement overrules reviewers, and a reviewer overrules an imported label."""
     entries = sorted(standing, key=lambda e: (not e.settles, not e.reviewer, e.reviewer))
     own = [entry for entry in entries if entry.reviewer and not entry.settles and not entry.remark]
-    imported = [e for e in entries if not e.reviewer and not any(o.overrules(e) for o in own)]
-    votes = list({(e.reviewer, e.label): e for e in own + imported if e.label is not None}.values())
-    said = {entry.decision for entry in votes}
-    if len(said) > 1:
-        state = CONFLICT
-    elif said:
-        state = said.pop()
-    else:
+    given = [entry for entry in entries if not entry.reviewer]
+    imported = [entry for entry in given if not any(other.overrules(entry) for other in own)]
+    votes = list({(e.reviewer, e.answer): e for e in own + imported if e.answer}.values())
+    answers = {vote.answer for vote in votes}
+    # An imported label was decided elsewhere, so it needs no vote until somebody contradicts it.
+    is_known = any(entry.answer in answers for entry in given)
+    if not votes:
         state = SKIP if any(entry.decision == SKIP for entry in own + imported) else UNREAD
+    elif len({vote.reviewer for vote in votes}) < (protocol.votes or 1) and not is_known:
+        state = AWAITING
+    else:
+        state = _joint([entry for entry in own + imported if entry.answer])
 
-    settlements = [entry for entry in entries if entry.settles and entry.label is not None]
-    rulings = {_ruling(settlement, own + imported, by_uid) for settlement in settlements}
-    if ruling := rulings - {None}:
-        state = str(ruling.pop()) if len(ruling) == 1 else CONFLICT
-    return Outcome(state, entries, votes, is_outdated=rulings == {None})
+    settlements = [entry for entry in entries if entry.settles and entry.answer]
+    ruling = [one for one in settlements if not _is_outdated(one, own + imported, by_uid)]
+    if ruling:
+        is_whole = all(_has_heard_all(one, own + imported, by_uid) for one in ruling)
+        state = _joint(ruling) if is_whole else CONFLICT
+    is_outdated = bool(settlements) and not ruling
+    return Outcome(state, entries, votes, is_outdated, _reason(entries, state, protocol))
 
 
-def _ruling(settlement: Entry, entries: Sequence[Entry], by_uid: Mapping[str, Entry]) -> str | None:
-    """Give what a settlement makes of the paper, or None if it is outdated."""
-    seen = [by_uid[uid] for uid in settlement.saw if uid in by_uid]
-    votes = [entry for entry in entries if entry.label is not None]
-    against = [vote for vote in votes if vote.label != settlement.label]
-    since = [vote for vote in against if vote.uid not in settlement.saw]
-    took_a_side = any(entry.label == settlement.label for entry in seen)
-    if since and took_a_side and against == votes:
-        return None
-    # It is no answer to a vote on a duplicate that was merged in later.
-    records = {entry.record for entry in (settlement, *seen)}
-    heard = {(entry.reviewer, entry.label) for entry in seen}
-    if any(
-        vote.record not in records and (vote.reviewer, vote.label) not in heard for vote in since
-    ):
+def _agree(one: str, other: str) -> bool:
+    return ANSWERS.get(one, one) == ANSWERS.get(other, other)
+
+
+def _joint(votes: Sequence[Entry]) -> str:
+    if len({vote.answer for vote in votes}) > 1:
         return CONFLICT
-    return settlement.decision
+    return min(votes, key=precedence).decision
 
 
-def agreements(results: dict[int, Outcome]) -> list[Agreement]:
+def _reason(entries: Sequence[Entry], state: str, protocol: Protocol) -> str:
+    """A paper counts under one reason: the settlement's, or else the first in the protocol."""
+    places = {reason: place for place, reason in enumerate(protocol.reasons)}
+    given = [entry for entry in entries if entry.reason and entry.decision == state]
+    given.sort(key=lambda entry: (not entry.settles, places.get(entry.reason, len(places))))
+    return given[0].reason if given else ""
+
+
+def _against(settlement: Entry, entries: Sequence[Entry]) -> list[Entry]:
+    """Give the votes against a settlement that it was not made in view of."""
+    against = (entry for entry in entries if entry.answer not in (None, settlement.answer))
+    return [vote for vote in against if vote.uid not in settlement.saw]
+
+
+def _is_outdated(settlement: Entry, entries: Sequence[Entry], by_uid: Mapping[str, Entry]) -> bool:
+    """Did it side with somebody, and have all reviewers since come to agree on something else?"""
+    seen = {by_uid[uid].answer for uid in settlement.saw if uid in by_uid}
+    now = {entry.answer for entry in entries if entry.answer}
+    return settlement.answer in seen and len(now) == 1 and bool(_against(settlement, entries))
+
+
+def _has_heard_all(
+    settlement: Entry, entries: Sequence[Entry], by_uid: Mapping[str, Entry]
+) -> bool:
+    """A settlement is no answer to a vote on a duplicate that was merged in later."""
+    seen = [by_uid[uid] for uid in settlement.saw if uid in by_uid]
+    records = {entry.record for entry in (settlement, *seen)}
+    heard = {(entry.reviewer, entry.answer) for entry in seen}
+    return all(
+        vote.record in records or (vote.reviewer, vote.answer) in heard
+        for vote in _against(settlement, entries)
+    )
+
+
+def agreements(results: Mapping[int, Outcome]) -> list[Agreement]:
     """Compare each two reviewers' own answers, whatever was settled afterwards.
 
-    Somebody who has given both answers to a paper is left out there.
+    Somebody who has given both answers to a paper, or had no full text, is left out there.
     """
     answers: dict[tuple[str, str], list[tuple[bool, bool]]] = defaultdict(list)
     for result in results.values():
         names = [vote.reviewer for vote in result.votes]
-        clear = [vote for vote in result.votes if vote.reviewer and names.count(vote.reviewer) == 1]
+        read = (vote for vote in result.votes if vote.reviewer and vote.label is not None)
+        clear = [vote for vote in read if names.count(vote.reviewer) == 1]
         for a, b in itertools.combinations(clear, 2):
-            answers[a.reviewer, b.reviewer].append((a.decision == RELEVANT, b.decision == RELEVANT))
+            answers[a.reviewer, b.reviewer].append((a.label == 1, b.label == 1))
     return [
         Agreement(names, len(pairs), sum(a == b for a, b in pairs), kappa(pairs))
         for names, pairs in sorted(answers.items())

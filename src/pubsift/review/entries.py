@@ -9,10 +9,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 RELEVANT, IRRELEVANT, SKIP, UNREAD, UNDO = "relevant", "irrelevant", "skip", "unread", "undo"
-DECISIONS = (RELEVANT, IRRELEVANT, SKIP, UNREAD)  # of one reviewer's several, the first counts
+MAYBE, NOT_RETRIEVED = "maybe", "not retrieved"
+ABSTRACT, FULL_TEXT = STAGES = "abstract", "full_text"
+DECISIONS = {  # of one reviewer's several, the first counts
+    ABSTRACT: (RELEVANT, MAYBE, IRRELEVANT, SKIP, UNREAD),
+    FULL_TEXT: (RELEVANT, IRRELEVANT, NOT_RETRIEVED, SKIP, UNREAD),
+}
 MODEL, RANDOM, LIST, SEARCH, IMPORT = "model", "random", "list", "search", "import"
-LABELS = {RELEVANT: 1, IRRELEVANT: 0}
-ANSWERS = {RELEVANT: RELEVANT, IRRELEVANT: IRRELEVANT}
+LABELS = {RELEVANT: 1, MAYBE: 1, IRRELEVANT: 0}
+ANSWERS = {
+    RELEVANT: RELEVANT,
+    MAYBE: RELEVANT,
+    IRRELEVANT: IRRELEVANT,
+    NOT_RETRIEVED: NOT_RETRIEVED,
+}
 NOBODY = ""  # the reviewer of labels that came with a file, which all reviewers share
 
 
@@ -37,6 +47,7 @@ class Entry:
     replaces: tuple[str, ...] = ()
     saw: tuple[str, ...] = ()
     remark: bool = False
+    stage: str = ABSTRACT
 
     @property
     def label(self) -> int | None:
@@ -44,7 +55,7 @@ class Entry:
 
     @property
     def answer(self) -> str | None:
-        """What it votes for, if it is a vote."""
+        """What it votes for, if it is a vote. "Maybe" votes with "relevant", to read on."""
         return None if self.remark else ANSWERS.get(self.decision)
 
     def overrules(self, imported: "Entry") -> bool:
@@ -63,29 +74,33 @@ def standing(holding: Sequence[Entry], by_uid: Mapping[str, Entry]) -> list[Entr
     return sorted(left, key=lambda entry: (entry.at, entry.uid))
 
 
+def precedence(entry: Entry) -> tuple[bool, int]:
+    return entry.remark, DECISIONS[entry.stage].index(entry.decision)
+
+
 def combined(entries: Sequence[Entry]) -> Entry | None:
     """Make one of a reviewer's standing entries on a paper, with all their notes and tags."""
     if len(entries) < 2:
         return entries[0] if entries else None
-    lead = min(entries, key=lambda entry: (entry.remark, DECISIONS.index(entry.decision)))
+    lead = min(entries, key=precedence)
     reasons = _distinct(entry.reason for entry in (lead, *entries))
     return replace(
         lead,
         note="\n".join(distinct_notes(entry.note for entry in entries)),
         tags=_distinct(tag for entry in entries for tag in entry.tags),
-        reason=reasons[0] if reasons and lead.decision != RELEVANT else "",
+        reason=reasons[0] if reasons and not LABELS.get(lead.decision) else "",
     )
 
 
 def as_seen(own: Sequence[Entry], imported: Sequence[Entry]) -> Entry | None:
     """Give what a reviewer sees on a paper: their own judgement, or else the imported label."""
     mine = combined(own)
-    if mine and mine.label is not None:
+    if mine and mine.answer:
         return mine
     given = combined([label for label in imported if not any(e.overrules(label) for e in own)])
     if not mine:
         return given
-    if given and (mine.remark or given.label is not None):
+    if given and (mine.remark or given.answer):
         return replace(given, note=mine.note, tags=mine.tags, reason=mine.reason or given.reason)
     return replace(mine, decision=UNREAD) if mine.remark else mine
 

@@ -5,14 +5,30 @@ from dataclasses import dataclass
 
 from pubsift.formats.cleaning.values import as_text, split_list
 from pubsift.record import Record
-from pubsift.review.consensus import STATES, Outcome
-from pubsift.review.entries import LABELS, SKIP, UNREAD
+from pubsift.review.consensus import STATES, UNTOUCHED, Outcome
+from pubsift.review.entries import (
+    ABSTRACT,
+    FULL_TEXT,
+    IRRELEVANT,
+    LABELS,
+    MAYBE,
+    RELEVANT,
+    SKIP,
+    UNREAD,
+    Entry,
+)
 from pubsift.review.judging import tidy_tags
+from pubsift.review.stages import sought
 from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
+from pubsift.review.studies import study_name, study_of
 
-_NAMES = ("status", "note", "tags", "reason", "by", "at", "chosen")
-FIELDS = {name: f"review_{name}" for name in _NAMES}
+_NAMES = ("status", "note", "tags", "reason", "by", "at", "chosen", "votes")
+_OF_FULL_TEXT = ("status", "note", "tags", "reason", "by", "at", "votes")
+FIELDS = {
+    name: f"review_{name}"
+    for name in (*_NAMES, *(f"full_text_{name}" for name in _OF_FULL_TEXT), "study")
+}
 
 
 @dataclass(frozen=True)
@@ -27,9 +43,14 @@ class Carried:
     @classmethod
     def by(cls, record: Record) -> "Carried | None":
         status, note, tags, reason = (record.extra.get(FIELDS[name], "") for name in _NAMES[:4])
-        labelled = [decision for decision, label in LABELS.items() if label == record.label]
+        if record.label is None:
+            decision = SKIP if status == SKIP else UNREAD
+        elif record.label:
+            decision = MAYBE if status == MAYBE else RELEVANT
+        else:
+            decision = IRRELEVANT
         carried = cls(
-            labelled[0] if labelled else SKIP if status == SKIP else UNREAD,
+            decision,
             storable(as_text(note)),
             tidy_tags(split_list(tags)),
             storable(as_text(reason)),
@@ -41,19 +62,45 @@ def was_exported(record: Record) -> bool:
     return record.extra.get(FIELDS["status"]) in STATES
 
 
-def exported(store: Store, states: Collection[str] = STATES) -> Iterator[Record]:
-    results, unread, ids = store.judgements.outcomes(), Outcome(UNREAD, []), set()
+def exported(
+    store: Store, states: Collection[str] = STATES, stage: str = ABSTRACT
+) -> Iterator[Record]:
+    """Give the papers that are in one of these states at this stage, with that stage's label."""
+    return (record for _, record in numbered(store, states, stage))
+
+
+def numbered(store: Store, states: Collection[str], stage: str) -> Iterator[tuple[int, Record]]:
+    abstracts, texts = (store.judgements_at(one).outcomes() for one in (ABSTRACT, FULL_TEXT))
+    results = store.judgements_at(stage).outcomes()
+    wanted = set(sought(store)) if texts or stage == FULL_TEXT else set()
+    is_team = len(store.reviewers) > 1 or store.protocols.current.votes is not None
+    study_names, ids = _study_names(store), set()
     for number, record in store.papers:
         while record.id in ids:  # two files may each number their records from 1
             record.id += f"-{number}"
         ids.add(record.id)
-        if (outcome := results.get(number, unread)).state in states:
-            record.label = LABELS.get(outcome.state)
-            record.extra |= {FIELDS[n]: value for n, value in _fields(outcome).items() if value}
-            yield record
+        state = results.get(number, UNTOUCHED).state
+        if state not in states or (stage == FULL_TEXT and number not in wanted):
+            continue
+        fields = _fields(abstracts.get(number, UNTOUCHED), is_team)
+        if number in texts or number in wanted:
+            later = _fields(texts.get(number, UNTOUCHED), is_team or number not in wanted)
+            if number not in wanted:  # its abstract has since been excluded
+                later |= {"status": "", "reason": ""}
+            fields |= {f"full_text_{name}": later[name] for name in _OF_FULL_TEXT}
+        fields["study"] = study_names.get(number, "")
+        record.label = LABELS.get(state)
+        record.extra |= {FIELDS[name]: value for name, value in fields.items() if value}
+        yield number, record
 
 
-def _fields(outcome: Outcome) -> dict[str, str]:
+def _study_names(store: Store) -> dict[int, str]:
+    heads = study_of(store)
+    names = {head: f"{study_name(store.papers.paper(head))} (#{head})" for head in heads.values()}
+    return {paper: names[head] for paper, head in heads.items()}
+
+
+def _fields(outcome: Outcome, with_votes: bool) -> dict[str, str]:
     notes = {entry.note: entry.reviewer for entry in reversed(outcome.entries) if entry.note}
     is_shared = len(set(notes.values())) > 1
     signed = [f"{who}: {note}" if who and is_shared else note for note, who in notes.items()]
@@ -66,4 +113,10 @@ def _fields(outcome: Outcome) -> dict[str, str]:
         "by": "; ".join(dict.fromkeys(entry.reviewer for entry in deciding if entry.reviewer)),
         "at": max((entry.at for entry in deciding), default=""),
         "chosen": deciding[-1].chosen if deciding else "",
+        "votes": "; ".join(map(_vote, outcome.votes + outcome.settlements)) if with_votes else "",
     }
+
+
+def _vote(entry: Entry) -> str:
+    who = f"settled by {entry.reviewer}" if entry.settles else entry.reviewer or "imported"
+    return f"{who}: {entry.decision}" + (f" ({entry.reason})" if entry.reason else "")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
 from pubsift.progress import Progress
-from pubsift.review.entries import IMPORT, LABELS, NOBODY, Entry
+from pubsift.review.entries import ANSWERS, IMPORT, LABELS, NOBODY, Entry
 from pubsift.review.exporting import Carried
 from pubsift.review.placing import Batch, Plan, placing
 from pubsift.review.sequence import keep_results, results_so_far
@@ -158,8 +158,8 @@ def _take_over(
     for paper, given in by_paper.items():
         held = [e for e in judgements.standing_on(paper) if not e.settles]
         held = [entry for entry in held if entry.reviewer == whose or not whose]
-        ours = {entry.decision for entry in held if entry.label is not None}
-        theirs = {judgement.decision for *_, judgement in given} & LABELS.keys()
+        ours = {entry.answer for entry in held} - {None}
+        theirs = {ANSWERS.get(judgement.decision) for *_, judgement in given} - {None}
         if len(theirs) > 1 or (ours and not theirs <= ours):
             contested.append(paper)
         elif not held or (theirs and not ours):

@@ -1,12 +1,25 @@
 """Makes the entries for what a reviewer does: a judgement, a settlement, a remark or an undo."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from pubsift.review.entries import IMPORT, NOBODY, RELEVANT, UNDO, UNREAD, Entry, combined
+from pubsift.errors import UsageError
+from pubsift.review.entries import (
+    FULL_TEXT,
+    IMPORT,
+    IRRELEVANT,
+    LABELS,
+    NOBODY,
+    NOT_RETRIEVED,
+    UNDO,
+    UNREAD,
+    Entry,
+    combined,
+)
 from pubsift.review.store import Store
 from pubsift.review.store.authors import Author
 from pubsift.review.store.connection import now, storable
+from pubsift.wording import not_among
 
 
 @dataclass(frozen=True)
@@ -20,10 +33,11 @@ class Judgement:
     tags: tuple[str, ...] | None
     reason: str | None
     settles: bool
+    stage: str
 
 
 def entry_for(store: Store, author: Author, paper: int, said: Judgement) -> Entry:
-    judgements = store.judgements
+    judgements = store.judgements_at(said.stage)
     standing = judgements.standing_on(paper)
     if said.settles:
         own = [entry for entry in standing if entry.settles]
@@ -36,13 +50,16 @@ def entry_for(store: Store, author: Author, paper: int, said: Judgement) -> Entr
     decision = said.decision or (old.decision if old else UNREAD)
     is_own = old is not None and old.reviewer != NOBODY and not old.remark
     remark = said.decision is None and not is_own and not said.settles
-    was_read = old is not None and old.label is not None and old.chosen != IMPORT
-    if said.decision is None and len({entry.label for entry in own} - {None}) > 1:
+    was_read = old is not None and old.answer is not None and old.chosen != IMPORT
+    if said.decision is None and len({entry.answer for entry in own} - {None}) > 1:
         # A note chooses between no two answers. It stands beside them.
         own, remark = [entry for entry in own if entry.remark], True
     elif remark:
         own = [entry for entry in own if entry.remark]
-    reason = (old.reason if old else "") if said.reason is None else _line(said.reason)
+    reason = _reason(old, decision, said.reason)
+    if (said.stage, decision) == (FULL_TEXT, IRRELEVANT) and not remark:
+        is_kept = said.decision is None and old is not None and reason == old.reason
+        _check_reason(reason, () if is_kept else judgements.protocol.reasons)
     return Entry(
         uid=f"{said.action}-{paper}",
         action=said.action,
@@ -55,12 +72,31 @@ def entry_for(store: Store, author: Author, paper: int, said: Judgement) -> Entr
         round=store.sources.round,
         note=(old.note if old else "") if said.note is None else storable(said.note).strip(),
         tags=(old.tags if old else ()) if said.tags is None else said.tags,
-        reason="" if decision == RELEVANT else reason,
+        reason=reason,
         settles=said.settles,
         replaces=tuple(entry.uid for entry in own),
         saw=tuple(entry.uid for entry in saw),
         remark=remark,
+        stage=said.stage,
     )
+
+
+def _reason(old: Entry | None, decision: str, given: str | None) -> str:
+    if LABELS.get(decision):
+        return ""
+    if given is not None:
+        return _line(given)
+    # Why a report could not be had is no reason to exclude it, nor the other way round.
+    is_kept = old and (old.decision == NOT_RETRIEVED) == (decision == NOT_RETRIEVED)
+    return old.reason if old and is_kept else ""
+
+
+def _check_reason(reason: str, allowed: Sequence[str]) -> None:
+    if not reason:
+        choice = f"one of: {'; '.join(allowed)}" if allowed else "one"
+        raise UsageError(f"Excluding a full text needs a reason. Give {choice}.")
+    if allowed and reason.casefold() not in map(str.casefold, allowed):
+        raise UsageError(not_among(reason, "reason in the protocol", allowed))
 
 
 def undoing(entry: Entry, author: Author) -> Entry:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from uuid import uuid4
 
 from pubsift.progress import Progress
-from pubsift.review.entries import NOBODY, Entry
+from pubsift.review.entries import NOBODY, STAGES, Entry
 from pubsift.review.importing import Added, Rounds
 from pubsift.review.linking import Link
 from pubsift.review.placing import Batch, Plan, placing
@@ -22,7 +22,7 @@ from pubsift.review.stopping import Stopping
 from pubsift.review.store import Store
 from pubsift.review.store.authors import Author
 from pubsift.review.store.connection import now, storable
-from pubsift.review.store.duplicates import Pair
+from pubsift.review.store.duplicates import PAPER, STUDY, Pair
 from pubsift.review.store.imports import PROJECT, Import
 from pubsift.review.store.papers import Stored
 from pubsift.review.store.protocols import Change
@@ -41,7 +41,7 @@ class Copy:
     name: str
     sources: list[tuple[Source, list[Stored]]]
     imports: list[Import]
-    links: list[Link]
+    links: dict[str, list[Link]]  # by kind
     doubts: list[Pair]
     entries: list[Entry]
     authors: dict[str, Author]
@@ -59,9 +59,9 @@ class Copy:
                 name=store.path.name,
                 sources=[(one, store.papers.of_source(one.number)) for one in store.sources.all()],
                 imports=[i for i in store.imports.all() if i.kind != PROJECT and i.uid not in gone],
-                links=store.duplicates.links(),
+                links={kind: store.duplicates.links(kind) for kind in (PAPER, STUDY)},
                 doubts=store.duplicates.doubts(),
-                entries=[e for e in store.judgements.by_uid.values() if e.uid not in gone],
+                entries=[e for e in store.entries(withdrawn=True) if e.uid not in gone],
                 authors=store.authors.all(),
                 usual=store.authors.usual,
                 round=store.sources.round,
@@ -101,14 +101,18 @@ def _merge(store: Store, copy: Copy, plan: Plan, whose: str) -> Added:
         sources[source.number] = placed.source
         numbers |= zip((one.number for one in stored), placed.numbers, strict=True)
 
-    links = [replace(link, a=numbers[link.a], b=numbers[link.b]) for link in copy.links]
-    news = store.duplicates.add_links(links, via) + _take_imports(store, copy, sources, via)
+    news = 0
+    for kind, links in copy.links.items():
+        own = [replace(link, a=numbers[link.a], b=numbers[link.b]) for link in links]
+        news += store.duplicates.add_links(own, via, kind)
+    news += _take_imports(store, copy, sources, via)
     news += _take_descriptions(store, copy, sources) + _take_protocol(store, copy, numbers, via)
     store.duplicates.add_doubts(Pair(numbers[p.a], numbers[p.b], p.why) for p in copy.doubts)
     store.regroup()
     opened = _take_rounds(store, copy, sources, rounds, has_papers=bool(plan.arrivals()[1]))
 
-    keys, have = _match_authors(store, copy, whose), store.judgements.by_uid
+    have = {entry.uid: entry for entry in store.entries(withdrawn=True)}
+    keys = _match_authors(store, copy, have, whose)
     gone, names = store.imports.withdrawn_with_copies(), store.authors.all()
     # Their reading order counts in the stopping test only if they drew from the same papers.
     round = store.sources.round if copy.papers == len(store.papers) else _OUTSIDE_THE_TEST
@@ -133,9 +137,8 @@ def _merge(store: Store, copy: Copy, plan: Plan, whose: str) -> Added:
 
     after, (records, papers) = _votes(store), plan.arrivals()
     _warn_of_changes(store, copy, before, after)
-    judged = {
-        (store.judgements.paper_of(e), e.reviewer) for e in after.values() if e.uid not in before
-    }
+    paper_of = store.judgements.paper_of
+    judged = {(paper_of(e), e.reviewer, e.stage) for e in after.values() if e.uid not in before}
     return Added(len(records), len(papers), len(plan.doubts), len(judged), (), (via,), opened)
 
 
@@ -211,7 +214,7 @@ def _take_rounds(
     return opened
 
 
-def _match_authors(store: Store, copy: Copy, whose: str) -> dict[str, str]:
+def _match_authors(store: Store, copy: Copy, have: dict[str, Entry], whose: str) -> dict[str, str]:
     """Give our key for each of their authors, and take over their renames."""
     by_author = defaultdict(list)
     for entry in copy.entries:
@@ -222,7 +225,7 @@ def _match_authors(store: Store, copy: Copy, whose: str) -> dict[str, str]:
             continue
         if theirs.unnamed:
             given = whose if theirs.key == copy.usual.key else NOBODY
-            keys[theirs.key] = _match_unnamed(store, copy, theirs, entries, given)
+            keys[theirs.key] = _match_unnamed(store, copy, have, theirs, entries, given)
             continue
         keys[theirs.key] = theirs.key
         if theirs.key not in ours or theirs.renamed > ours[theirs.key].renamed:
@@ -231,10 +234,15 @@ def _match_authors(store: Store, copy: Copy, whose: str) -> dict[str, str]:
 
 
 def _match_unnamed(
-    store: Store, copy: Copy, theirs: Author, entries: Sequence[Entry], whose: str
+    store: Store,
+    copy: Copy,
+    have: dict[str, Entry],
+    theirs: Author,
+    entries: Sequence[Entry],
+    whose: str,
 ) -> str:
     """A reader without a name is known by their entries, whatever their file is called now."""
-    authors, have = store.authors, store.judgements.by_uid
+    authors = store.authors
     ours, usual = authors.all(), authors.usual
     there = {entry.uid for entry in copy.entries}
     shared = [have[entry.uid].author for entry in reversed(entries) if entry.uid in have]
@@ -267,10 +275,8 @@ def _names_for(author: Author, copy: Copy) -> Iterator[str]:
 
 
 def _votes(store: Store) -> dict[str, Entry]:
-    standing = store.judgements.standing().values()
-    return {
-        entry.uid: entry for entries in standing for entry in entries if entry.label is not None
-    }
+    standing = (e for stage in STAGES for e in store.judgements_at(stage).standing().values())
+    return {entry.uid: entry for entries in standing for entry in entries if entry.answer}
 
 
 def _warn_of_changes(

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from itertools import groupby
 
 from pubsift.review.entries import LABELS, LIST, MODEL, NOBODY, RANDOM, Entry
+from pubsift.review.offering import Pile
 from pubsift.review.stopping import CONFIDENCE, RECALL, Aim, Reading, Stopping
 from pubsift.review.store import Store
 
@@ -37,11 +38,12 @@ def reading_of(store: Store, reviewer: str) -> Reading:
                 first.pop(judgements.paper_of(entry), None)
     found = ((p, entry) for p, entry in first.items() if entry.round >= latest and p in labels)
     read = list(_brought_by_order(found, labels))
+    closed = Pile(store, reviewer).closed()  # colleagues have given them all their votes
     return Reading(
         labels=[labels[paper] for paper in read],
-        papers=papers - len(labels) + len(read),
+        papers=papers - len(closed) - len(labels) + len(read),
         unsure=[paper in unsure for paper in read],
-        unsure_unread=len(unsure) - sum(paper in unsure for paper in labels),
+        unsure_unread=len(unsure) - sum(paper in unsure for paper in (*labels, *closed)),
     )
 
 

@@ -1,44 +1,51 @@
-"""One reviewer at work on a project. The Python API and the page both go through this.
+"""One reviewer at one stage of a project. The Python API and the page both go through this.
 
 A session shows a reviewer their own judgements and the imported labels, and nobody else's.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from uuid import uuid4
 
+import numpy as np
+
 from pubsift.errors import UsageError
 from pubsift.record import Record
+from pubsift.review.consensus import CONFLICT, Outcome
 from pubsift.review.entries import (
+    ABSTRACT,
     DECISIONS,
+    FULL_TEXT,
     IMPORT,
-    LABELS,
     LIST,
     MODEL,
     NOBODY,
     RANDOM,
     RELEVANT,
     SEARCH,
-    SKIP,
+    STAGES,
     UNREAD,
     Entry,
 )
 from pubsift.review.judging import Judgement, entry_for, tidy_tags, undoing
+from pubsift.review.offering import Pile
 from pubsift.review.order import highlights
 from pubsift.review.order.highlights import Piece
 from pubsift.review.order.queue import Order, Queue
 from pubsift.review.order.worker import Worker
 from pubsift.review.searching import search
 from pubsift.review.sequence import reading_of
+from pubsift.review.stages import passed, sought
 from pubsift.review.stopping import Reading
 from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
+from pubsift.review.team import searched_before
 from pubsift.wording import not_among
 
 _WAYS = (MODEL, RANDOM, LIST, SEARCH)  # in which a reviewer comes to a paper
+_PARTS = ("awaiting", "new", "pilot")
 
 
 class Review:
@@ -50,8 +57,8 @@ class Review:
         self.worker: Worker | None = None
         self.first_pages: dict[str, tuple[list[int], str]] = {}  # see `Session.show_page`
 
-    def session(self, reviewer: str | None = None) -> "Session":
-        return Session(self, reviewer)
+    def session(self, reviewer: str | None = None, stage: str = ABSTRACT) -> "Session":
+        return Session(self, reviewer, stage)
 
     def learn_in_background(self, reviewer: str | None) -> None:
         self.worker = Worker(self.queue)
@@ -81,9 +88,17 @@ class Past:
 
 
 class Session:
-    def __init__(self, review: Review, name: str | None) -> None:
+    def __init__(self, review: Review, name: str | None, stage: str) -> None:
+        if stage not in STAGES:
+            raise UsageError(not_among(stage, "stage", STAGES))
         self.review, self.store, self._given = review, review.store, name
-        self.reviewer = self.store.reviewer(name)
+        self.reviewer, self.stage = self.store.reviewer(name), stage
+
+    def at(self, stage: str) -> "Session":
+        return Session(self.review, self._given, stage)
+
+    def pile(self) -> Pile:
+        return Pile(self.store, self.reviewer, self.stage)
 
     def order(self) -> Order:
         """Give the reviewer's order: up to date, or with a worker the latest that there is."""
@@ -93,39 +108,67 @@ class Session:
             self.review.queue.learn(self.reviewer)
         return self.review.queue.order(self.reviewer)
 
-    def next(self) -> tuple[int | None, str]:
+    def next(self, only: str | None = None) -> tuple[int | None, str]:
         """Give the next paper, if there is one, and how it was chosen."""
-        order = self.order()
-        paper = next(self.review.queue.waiting(self.reviewer, order), None)
-        return paper, RANDOM if paper in order.sampled else order.chosen
+        order = self._stage_order()
+        pile, ranked = self.pile(), map(int, order.papers)
+        if only:
+            wanted = self._part(pile, only)
+            return next((paper for paper in pile.waiting(ranked) if paper in wanted), None), SEARCH
+        paper = next(pile.waiting(ranked), None)
+        if self.stage == FULL_TEXT:
+            return paper, SEARCH
+        return paper, RANDOM if paper in order.sampled or paper in pile.pilot else order.chosen
+
+    def _stage_order(self) -> Order:
+        if self.stage == ABSTRACT:
+            return self.order()
+        return Order(np.array(sought(self.store), np.int64))
+
+    def _part(self, pile: Pile, name: str) -> Collection[int]:
+        if name == "awaiting":
+            return pile.awaiting()
+        if name == "new":
+            return pile.found_after(searched_before(self.store))
+        if name == "pilot":
+            return pile.pilot
+        raise UsageError(not_among(name, "part of the papers", _PARTS))
 
     def search(self, text: str) -> set[int]:
         """It also looks in the reviewer's own notes, tags and reasons."""
         return search(self.store.papers, text, self.judgements())
 
     def listing(self, show: str, text: str) -> Listing:
-        if show not in (*DECISIONS, "all"):
-            raise UsageError(not_among(show, "choice of papers", (*DECISIONS, "all")))
-        order, view, absent = self.order(), self.judgements(), self.store.papers.absent()
-        papers = [paper for paper in order.papers.tolist() if paper not in absent]
+        if show not in (choices := (*DECISIONS[self.stage], *_PARTS, "all")):
+            raise UsageError(not_among(show, "choice of papers", choices))
+        order, pile = self._stage_order(), self.pile()
+        ranked = pile.pilot | dict.fromkeys(order.papers.tolist())
+        papers = [paper for paper in ranked if paper in pile]
         if wanted := text.strip():
             found = self.search(text)
             papers = [paper for paper in papers if paper in found]
         matches = len(papers)
-        if show != "all":
-            papers = [p for p in papers if (view[p].decision if p in view else UNREAD) == show]
-        chosen = order.chosen if show == UNREAD and not wanted else SEARCH
+        if show in _PARTS:
+            part = self._part(pile, show)
+            papers = [paper for paper in papers if paper in part]
+        elif show != "all":
+            states = pile.states
+            papers = [paper for paper in papers if states.get(paper, UNREAD) == show]
+        chosen = SEARCH
+        if (self.stage, show, wanted) == (ABSTRACT, UNREAD, ""):
+            chosen = RANDOM if papers and papers[0] in pile.pilot else order.chosen
         return Listing(papers, chosen, matches - len(papers) if wanted else 0)
 
     def show_page(self, papers: list[int], chosen: str) -> None:
         """Note the page of the list that the reviewer sees, if it is the top of their queue."""
-        self.review.first_pages[self.reviewer] = ([] if chosen == SEARCH else papers), chosen
+        if self.stage == ABSTRACT:
+            self.review.first_pages[self.reviewer] = ([] if chosen == SEARCH else papers), chosen
 
     def judgement(self, paper: int) -> Entry | None:
-        return self.store.judgements.seen_by(self.reviewer, paper)
+        return self.store.judgements_at(self.stage).seen_by(self.reviewer, paper)
 
     def judgements(self) -> dict[int, Entry]:
-        return self.store.judgements.view(self.reviewer)
+        return self.store.judgements_at(self.stage).view(self.reviewer)
 
     def judge(
         self,
@@ -144,18 +187,21 @@ class Session:
 
         What is None stays as it was. The papers in `relevant` get that decision in any case.
         """
-        if decision not in (*DECISIONS, None):
-            raise UsageError(not_among(str(decision), "decision", DECISIONS))
+        if decision not in (*DECISIONS[self.stage], None):
+            what = "decision" if self.stage == ABSTRACT else "decision on a full text"
+            raise UsageError(not_among(str(decision), what, DECISIONS[self.stage]))
         if chosen not in _WAYS:
             raise UsageError(not_among(chosen, "way to choose a paper", _WAYS))
         if not set(relevant) <= set(papers):
             raise UsageError("The relevant papers must be among the papers that are judged.")
         store, action = self.store, storable(action or uuid4().hex)
-        if chosen == SEARCH and not settles:
+        if chosen == SEARCH and not settles and self.stage == ABSTRACT:
             chosen = self._chosen_on_page(papers)
         tidied = None if tags is None else tidy_tags(tags)
-        said = Judgement(action, decision, chosen, note, tidied, reason, settles)
+        said = Judgement(action, decision, chosen, note, tidied, reason, settles, self.stage)
         with store.writing():
+            if self.stage == FULL_TEXT:
+                self._check_passed(self._papers(papers))
             author, included = store.authors.writer(self._given), self._papers(relevant)
             entries = [
                 entry_for(
@@ -171,11 +217,13 @@ class Session:
                 store.regroup()  # it was withdrawn while it was being read, and now it stays
         return action
 
-    def undo(self, action: str | None = None) -> list[Entry]:
-        """Take back one action, or the reviewer's last, and give its entries."""
+    def undo(self, action: str | None = None, stage: str | None = None) -> list[Entry]:
+        """Take back one action, or the reviewer's last at that stage or any. Give its entries."""
         with self.store.writing():
-            judgements, own = self.store.judgements, (self.reviewer, NOBODY)
-            holding = [e for e in judgements.entries if e.reviewer in own and judgements.holds(e)]
+            judgements, own = self.store.judgements_at(stage or ABSTRACT), (self.reviewer, NOBODY)
+            holding = [entry for entry in self.store.holding() if entry.reviewer in own]
+            if stage and not action:
+                holding = [entry for entry in holding if entry.stage == stage]
             made = (e.action for e in reversed(holding) if e.reviewer and e.chosen != IMPORT)
             action = action or next(made, None)
             if taken := [entry for entry in holding if entry.action == action]:
@@ -189,7 +237,7 @@ class Session:
         """Give some of the reviewer's entries, the newest first, and the number of all."""
         page, own = [], (self.reviewer, NOBODY)
         with self.store.reading():
-            judgements = self.store.judgements
+            judgements = self.store.judgements_at(self.stage)
             entries = [e for e in judgements.entries if e.reviewer in own and not e.undoes]
             for entry in islice(reversed(entries), offset, offset + size):
                 paper = judgements.paper_of(entry)
@@ -199,10 +247,20 @@ class Session:
                 page.append(Past(paper, entry, entry.uid in judgements.undone, stands))
         return page, len(entries)
 
-    def counts(self) -> dict[str, int]:
-        tally = Counter(entry.decision for entry in self.judgements().values())
-        tally[UNREAD] = len(self.store.papers) - sum(tally[name] for name in (*LABELS, SKIP))
-        return {decision: tally[decision] for decision in DECISIONS}
+    def conflicts(self) -> list[tuple[int, Outcome]]:
+        """Give the open ones, then the outdated settlements, then the others.
+
+        A reviewer who is still reading the pilot sees no votes on its unread papers.
+        """
+        pile, outcomes = self.pile(), self.store.judgements_at(self.stage).outcomes()
+        unread = set(filter(pile.is_left, pile.pilot))
+        hidden = unread if len(unread) < len(pile.pilot) else set()
+        listed = [
+            (paper, one)
+            for paper, one in outcomes.items()
+            if (one.state == CONFLICT or one.settlements) and paper in pile and paper not in hidden
+        ]
+        return sorted(listed, key=lambda c: (c[1].state != CONFLICT, not c[1].is_outdated, c[0]))
 
     def reading(self) -> Reading:
         """Give what the stopping test counts of the reviewer's judgements."""
@@ -249,6 +307,15 @@ class Session:
         decisions = (entry.decision if (entry := self.judgement(p)) else UNREAD for p in above)
         return LIST if UNREAD in decisions else chosen
 
+    def _check_passed(self, papers: Iterable[int]) -> None:
+        judged, passing = self.store.judgements_at(FULL_TEXT), passed(self.store)
+        for paper in papers:
+            if paper not in passing and not judged.standing_on(paper):
+                raise UsageError(
+                    f"Paper {paper} has not passed the abstract stage, so its full text can't be "
+                    "judged yet. Give its abstract the votes or the settlement that it needs."
+                )
+
     def _papers(self, records: Iterable[int]) -> dict[int, None]:
         return dict.fromkeys(map(self.store.papers.paper_of, records))
 
@@ -256,10 +323,11 @@ class Session:
         """Has one reviewer, or the team, or a file, given these two different labels?"""
         sides = [
             {
-                (None if entry.settles else entry.reviewer, entry.label)
-                for entry in self.store.judgements.standing_on(paper)
+                (stage, None if entry.settles else entry.reviewer, entry.label)
+                for stage in STAGES
+                for entry in self.store.judgements_at(stage).standing_on(paper)
                 if entry.label is not None
             }
             for paper in self._papers([a, b])
         ]
-        return len(sides) == 2 and any((who, 1 - label) in sides[1] for who, label in sides[0])
+        return len(sides) == 2 and any((*who, 1 - label) in sides[1] for *who, label in sides[0])

@@ -1,20 +1,36 @@
 """The reviewers of a project: how far each is, and changing or joining their names."""
 
 from pubsift.errors import UsageError
+from pubsift.review.entries import ABSTRACT
+from pubsift.review.sequence import earlier_results, results_so_far
 from pubsift.review.store import Store
 from pubsift.review.store.authors import tidy_name
 from pubsift.wording import not_among
 
 
-def judged_by(store: Store) -> dict[str, int]:
-    """Count the papers that each reviewer has judged relevant or irrelevant."""
-    judgements = store.judgements
+def judged_by(store: Store, stage: str = ABSTRACT) -> dict[str, int]:
+    """Count the papers that each reviewer has voted on."""
+    judgements = store.judgements_at(stage)
     return {
         name: sum(
-            e.reviewer == name and e.label is not None for e in judgements.view(name).values()
+            e.reviewer == name and e.answer is not None for e in judgements.view(name).values()
         )
-        for name in judgements.reviewers
+        for name in store.reviewers
     }
+
+
+def last_stop(store: Store, reviewers: int = 1) -> int:
+    """Give the last search round in which so many reviewers' tests allowed a stop, or else 0."""
+    results = earlier_results(store) | {store.sources.round: results_so_far(store)}
+    stops = {round: sum(one.may_stop for one in tests.values()) for round, tests in results.items()}
+    return max((round for round, number in stops.items() if number >= reviewers), default=0)
+
+
+def searched_before(store: Store) -> int:
+    """Give the round after which papers are new: the last that ended in a stop, or the last one."""
+    results = earlier_results(store).items()
+    stopped = (round for round, tests in results if any(one.may_stop for one in tests.values()))
+    return max(stopped, default=store.sources.round - 1)
 
 
 def rename(store: Store, old: str, new: str) -> tuple[str, bool]:
@@ -27,7 +43,7 @@ def rename(store: Store, old: str, new: str) -> tuple[str, bool]:
             raise UsageError(not_among(old, "reviewer", sorted({one.name for one in authors})))
         if new.casefold() != old.casefold():
             new = store.reviewer(new)
-        joined = new != old and new in store.judgements.reviewers
+        joined = new != old and new in store.reviewers
         for author in own:
             store.authors.rename(author, new)
         store.sources.rename_in_results(old, new)

@@ -15,12 +15,16 @@ from starlette.requests import ClientDisconnect
 
 from pubsift.api.papers import Input
 from pubsift.api.project import Project
-from pubsift.errors import InputError, OutputError, PubsiftError
+from pubsift.api.reporting import report_of
+from pubsift.errors import InputError, OutputError, PubsiftError, UsageError
 from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.formats.writing import format_for
 from pubsift.progress import hearing_warnings
+from pubsift.reports.status import PARTS
+from pubsift.review.entries import ABSTRACT
 from pubsift.review.store.connection import storable
 from pubsift.web.replies import Uploaded
+from pubsift.wording import not_among
 
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
@@ -75,15 +79,21 @@ def _add(project: Project, reviewer: str, what: Upload, path: Path) -> tuple[str
     return " ".join([f"{path.name}: {added}", *warnings]), list(added.imports)
 
 
-def export(project: Project, format: str, decision: str) -> Response:
+def export(project: Project, format: str, decision: str, stage: str) -> Response:
     format = format_for(None, format)
-    name = f"{project.path.stem}-{re.sub('[^a-z]+', '-', decision)[:60]}"
+    what = decision if stage == ABSTRACT else f"{stage} {decision}"
+    name = f"{project.path.stem}-{re.sub('[^a-z]+', '-', what)[:60]}"
     name += ".txt" if format == "pmids" else f".{format}"
-    return _sent(name, lambda path: project.export(path, decision=decision, format=format))
+    return _sent(
+        name, lambda path: project.export(path, decision=decision, format=format, stage=stage)
+    )
 
 
-def report(project: Project) -> Response:
-    response = _sent(f"{project.path.stem}-report.html", project.status)
+def report(project: Project, part: str) -> Response:
+    if part not in PARTS:
+        raise UsageError(not_among(part, "part of the report", PARTS))
+    content = report_of(project.review.store, project.status()).part(part)
+    response = _sent(f"{project.path.stem}-{part}", lambda path: path.write_bytes(content))
     response.headers["Content-Security-Policy"] = _REPORT_POLICY
     return response
 

@@ -1,6 +1,6 @@
 """What the routes answer. Programs rely on these fields, so add to them and change none."""
 
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
@@ -28,6 +28,7 @@ class Entry(BaseModel):
     reason: str
     settles: bool
     undoes: str | None
+    stage: str
 
 
 class Citation(BaseModel, coerce_numbers_to_str=True):
@@ -55,6 +56,8 @@ class Shaded(BaseModel):
 class Paper(Citation):
     shaded: Shaded
     judgement: Entry | None
+    earlier: Entry | None  # at the full text, the same reviewer's judgement of the abstract
+    pilot: bool
 
 
 class Reader(BaseModel):
@@ -94,6 +97,7 @@ class ProtocolWithHistory(BaseModel):
 
 
 class State(BaseModel):
+    simple: bool
     protocol: Protocol
     id: str
     usual: str
@@ -180,6 +184,7 @@ class Team(BaseModel):
     included: int
     excluded: int
     conflicts: int
+    awaiting_vote: int
     never_read: int
     outdated: int
     readers: list[Reader]
@@ -270,3 +275,66 @@ class Source(BaseModel):
 class Sources(BaseModel):
     items: list[Source]
     methods: list[str]
+
+
+class Step(BaseModel):
+    name: str
+    stage: str
+    count: int
+    text: str
+
+
+class Stage(BaseModel):
+    stage: str
+    papers: int
+    included: int
+    excluded: int
+    not_retrieved: int
+    conflicts: int
+    awaiting_vote: int
+    unread: int
+    mine: int  # left for this reviewer
+    readers: list[Reader]
+    agreements: list[str]
+
+
+class Pilot(BaseModel):
+    papers: int
+    mine: int
+    readers: list[Reader]
+    conflicts: int
+    agreements: list[str]
+
+
+class Overview(BaseModel):
+    step: Step
+    simple: bool
+    stages: list[Stage]
+    pilot: Pilot | None
+    studies_to_check: int
+    stopped: bool
+
+
+class Report(Citation):
+    registrations: list[str]
+
+
+class Suggestion(BaseModel):
+    a: Report
+    b: Report
+    why: str
+
+
+class Study(BaseModel):
+    name: str
+    reports: list[Report]
+
+
+class Studies(BaseModel):
+    suggestions: list[Suggestion]
+    studies: list[Study]
+
+
+class Prisma(BaseModel):
+    prisma: dict[str, Any]  # as `status --json` has it
+    methods: str

@@ -13,9 +13,10 @@ from pubsift.api.model import READY_MADE
 from pubsift.api.project import Project
 from pubsift.errors import OutputError, ProjectError, PubsiftError, UsageError
 from pubsift.review import importing, team
+from pubsift.review.entries import ABSTRACT
 from pubsift.review.session import Session
 from pubsift.review.store.connection import storable
-from pubsift.web import files, protocol, replies, views
+from pubsift.web import files, protocol, replies, stages, views
 from pubsift.wording import not_among
 
 _STATIC = Path(__file__).with_name("static")
@@ -35,10 +36,12 @@ class Judgement(BaseModel):
     settles: bool = False
     action: str | None = Field(None, max_length=64)
     relevant: list[int] = Field([], max_length=10_000)
+    stage: str | None = None
 
 
 class Undo(BaseModel):
     action: Line | None = None
+    stage: str | None = None
 
 
 class Duplicate(BaseModel):
@@ -73,8 +76,8 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
     store = project.review.store
     project.review.learn_in_background(usual_reviewer)
 
-    def session(reviewer: str | None = None) -> Session:
-        return project.review.session(reviewer or usual_reviewer)
+    def session(reviewer: str | None = None, stage: str = ABSTRACT) -> Session:
+        return project.review.session(reviewer or usual_reviewer, stage)
 
     Own = Annotated[Session, Depends(session)]
 
@@ -97,8 +100,8 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         return views.state(own, usual_reviewer)
 
     @app.get("/api/next")
-    def next_paper(own: Own) -> replies.Next:
-        return views.next_paper(own)
+    def next_paper(own: Own, only: str | None = None) -> replies.Next:
+        return views.next_paper(own, only)
 
     @app.get("/api/papers")
     def papers(own: Own, show: str = "unread", q: str = "", offset: Offset = 0) -> replies.Papers:
@@ -110,11 +113,13 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
 
     @app.post("/api/judgements")
     def judge(own: Own, judgement: Judgement) -> replies.Judged:
-        return replies.Judged(action=own.judge(**judgement.model_dump()))
+        said = judgement.model_dump(exclude={"stage"})
+        return replies.Judged(action=own.at(judgement.stage or own.stage).judge(**said))
 
     @app.post("/api/undo")
-    def undo(own: Own, which: Undo) -> replies.Undone:
-        return views.undone(own, own.undo(which.action))
+    def undo(own: Own, which: Undo, request: Request) -> replies.Undone:
+        stage = which.stage or request.query_params.get("stage")
+        return views.undone(own, own.undo(which.action, stage))
 
     @app.get("/api/history")
     def history(own: Own, offset: Offset = 0) -> replies.Paged[replies.Past]:
@@ -170,12 +175,8 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         return replies.Message(message=importing.withdraw(store, number, given.withdrawn))
 
     @app.get("/api/export")
-    def export(format: str = "csv", decision: str = "all") -> Response:
-        return files.export(project, format, decision)
-
-    @app.get("/api/report")
-    def report() -> Response:
-        return files.report(project)
+    def export(format: str = "csv", decision: str = "all", stage: str = ABSTRACT) -> Response:
+        return files.export(project, format, decision, stage)
 
     @app.put("/api/files")
     async def upload(
@@ -184,6 +185,7 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         return await files.take(project, own.reviewer, what, request.stream())
 
     app.include_router(protocol.router(project, session))
+    app.include_router(stages.router(project, session))
     return app
 
 

@@ -13,8 +13,9 @@ from pubsift.api.model import READY_MADE
 from pubsift.record import Record
 from pubsift.reports.explanation import links_of
 from pubsift.review.consensus import CONFLICT, agreements
-from pubsift.review.entries import IRRELEVANT, RANDOM, RELEVANT, SEARCH, Entry
+from pubsift.review.entries import ABSTRACT, FULL_TEXT, MAYBE, NOT_RETRIEVED, RANDOM, SEARCH, Entry
 from pubsift.review.order.encoder import OFFERED, encoder_label
+from pubsift.review.overview import Tally, is_simple, outcomes_at
 from pubsift.review.pilot import pilot_papers
 from pubsift.review.searching import search_records
 from pubsift.review.sequence import aim_of, earlier_results
@@ -29,6 +30,7 @@ from pubsift.wording import count
 
 PAGE = 25
 _SUGGESTED = 30
+_RARER = (MAYBE, NOT_RETRIEVED)  # decisions that are counted only where there are some
 _WHY_SAMPLED = (
     "Drawn at random from the papers without an English abstract, so that the stopping test "
     "covers them."
@@ -44,16 +46,17 @@ def state(session: Session, usual: str | None) -> replies.State:
     plan = protocol(store)
     return replies.State(
         protocol=plan,
+        simple=is_simple(store),
         id=hashlib.sha256(storable(place).encode()).hexdigest()[:16],
         usual=store.reviewer(usual),
         named=bool(usual),
         last=store.judgements.last_reviewer(),
-        readers=_readers(store),
+        readers=readers(store),
         project=storable(store.path.name),
         reviewer=session.reviewer,
-        reviewers=sorted({*store.judgements.reviewers, store.reviewer(None)}),
+        reviewers=sorted({*store.reviewers, store.reviewer(None)}),
         papers=len(store.papers),
-        counts=session.counts(),
+        counts={name: n for name, n in session.pile().counts().items() if n or name not in _RARER},
         doubts=len(store.duplicates.doubts()),
         topic=store.settings.get("topic", ""),
         model=store.scores.model_name,
@@ -72,8 +75,8 @@ def protocol(store: Store) -> replies.Protocol:
     return replies.Protocol(**asdict(store.protocols.current), pilot=len(pilot_papers(store)))
 
 
-def next_paper(session: Session) -> replies.Next:
-    number, chosen = session.next()
+def next_paper(session: Session, only: str | None) -> replies.Next:
+    number, chosen = session.next(only)
     worker, queue = session.review.worker, session.review.queue
     is_sampled = chosen == RANDOM and number in queue.learnt(session.reviewer).sampled
     return replies.Next(
@@ -95,10 +98,13 @@ def paper(session: Session, number: int) -> replies.Paper:
     number = session.store.papers.paper_of(number)
     record, judgement = session.store.papers.paper(number), session.judgement(number)
     title, abstract = session.shade(record)
+    earlier = session.at(ABSTRACT).judgement(number) if session.stage == FULL_TEXT else None
     return replies.Paper(
-        **_citation(number, record),
+        **citation(number, record),
         shaded=replies.Shaded(title=title, abstract=abstract),
         judgement=_entry(judgement) if judgement else None,
+        earlier=_entry(earlier) if earlier else None,
+        pilot=number in pilot_papers(session.store),
     )
 
 
@@ -120,7 +126,7 @@ def undone(session: Session, entries: list[Entry]) -> replies.Undone:
         return replies.Undone(undone=0, paper=None, entry=None)
     first = entries[0]
     return replies.Undone(
-        undone=len(entries), paper=paper(session, first.record), entry=_entry(first)
+        undone=len(entries), paper=paper(session.at(first.stage), first.record), entry=_entry(first)
     )
 
 
@@ -150,7 +156,7 @@ def duplicates(session: Session, show: str, text: str, offset: int) -> replies.P
 
     def side(number: int) -> replies.Side:
         stored = store.papers.record(number)
-        return replies.Side(**_citation(number, stored.record), source=stored.source)
+        return replies.Side(**citation(number, stored.record), source=stored.source)
 
     items = [
         replies.Pair(a=side(pair.a), b=side(pair.b), why=pair.why)
@@ -160,9 +166,7 @@ def duplicates(session: Session, show: str, text: str, offset: int) -> replies.P
 
 
 def conflicts(session: Session, offset: int) -> replies.Conflicts:
-    results = session.store.judgements.outcomes()
-    listed = [(n, one) for n, one in results.items() if one.state == CONFLICT or one.settlements]
-    listed.sort(key=lambda pair: (pair[1].state != CONFLICT, not pair[1].is_outdated, pair[0]))
+    listed = session.conflicts()
     items = [
         replies.Conflict(
             paper=paper(session, number),
@@ -180,7 +184,7 @@ def conflicts(session: Session, offset: int) -> replies.Conflicts:
         size=PAGE,
         open=sum(outcome.state == CONFLICT for _, outcome in listed),
         outdated=sum(outcome.is_outdated for _, outcome in listed),
-        agreements=list(map(str, agreements(results))),
+        agreements=list(map(str, agreements(outcomes_at(session.store, session.stage)))),
     )
 
 
@@ -263,24 +267,21 @@ def _aims(reading: Reading, current: Aim) -> list[replies.Aim]:
 
 
 def _team(store: Store) -> replies.Team:
-    results, papers = store.judgements.outcomes().values(), len(store.papers)
-    tally = Counter(outcome.state for outcome in results)
+    outcomes = store.judgements.outcomes().values()
+    tally = Tally.of(len(store.papers), outcomes)
     return replies.Team(
-        papers=papers,
-        included=tally[RELEVANT],
-        excluded=tally[IRRELEVANT],
-        conflicts=tally[CONFLICT],
-        never_read=papers - tally[RELEVANT] - tally[IRRELEVANT] - tally[CONFLICT],
-        outdated=sum(outcome.is_outdated for outcome in results),
-        readers=_readers(store),
+        **vars(tally),
+        never_read=tally.unread,
+        outdated=sum(outcome.is_outdated for outcome in outcomes),
+        readers=readers(store),
     )
 
 
-def _readers(store: Store) -> list[replies.Reader]:
-    return [replies.Reader(name=name, judged=n) for name, n in judged_by(store).items()]
+def readers(store: Store, stage: str = ABSTRACT) -> list[replies.Reader]:
+    return [replies.Reader(name=name, judged=n) for name, n in judged_by(store, stage).items()]
 
 
-def _citation(number: int, record: Record) -> dict[str, Any]:
+def citation(number: int, record: Record) -> dict[str, Any]:
     names = ("id", "title", "abstract", "journal", "year", "volume", "issue", "pages", "retracted")
     authors = record.authors if len(record.authors) <= 6 else [*record.authors[:6], "et al."]
     return {name: getattr(record, name) for name in names} | {

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pubsift.errors import PubsiftError
 from pubsift.record import Record
-from pubsift.review.entries import MODEL, RANDOM, SKIP, UNREAD
+from pubsift.review.entries import MODEL, RANDOM
 from pubsift.review.order.embeddings import Embedder
 from pubsift.review.order.features import Features, Float32s
 from pubsift.review.order.sampling import with_sample
@@ -95,16 +95,6 @@ class Queue:
         rest = np.flatnonzero(absent)
         rest = rest[np.argsort(-random_scores(len(rest), self._seed))]
         return Order(np.concatenate([order.papers, rest]), order.learner, order.fit)
-
-    def waiting(self, reviewer: str, order: Order) -> Iterator[int]:
-        """Give the unread papers, best first, and then the skipped ones, the oldest skip first."""
-        judgements, absent = self._store.judgements, self._store.papers.absent()
-        for start in range(0, len(order.papers), 1000):
-            for paper in order.papers[start : start + 1000].tolist():
-                entry = judgements.seen_by(reviewer, paper)
-                if (not entry or entry.decision == UNREAD) and paper not in absent:
-                    yield paper
-        yield from (p for p, entry in judgements.view(reviewer).items() if entry.decision == SKIP)
 
     @property
     def _seed(self) -> int:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from pubsift.review.entries import IMPORT
+from pubsift.errors import UsageError
+from pubsift.review.entries import ABSTRACT, IMPORT, STAGES, Entry
 from pubsift.review.store.authors import Authors
 from pubsift.review.store.connection import Database
 from pubsift.review.store.duplicates import Duplicates
@@ -16,6 +17,7 @@ from pubsift.review.store.scores import Scores
 from pubsift.review.store.settings import Settings
 from pubsift.review.store.sources import Sources
 from pubsift.review.store.watches import Watches
+from pubsift.wording import not_among
 
 
 class Store:
@@ -31,15 +33,43 @@ class Store:
         self.scores = Scores(database, self.settings)
         self.watches = Watches(database)
         self.protocols = Protocols(database, self.settings)
-        self._judgements = Judgements(database, self.papers, self.authors)
+        self._judgements = {
+            stage: Judgements(database, self.papers, self.authors, self.protocols, stage)
+            for stage in STAGES
+        }
 
     def close(self) -> None:
         self._database.close()
 
     @property
     def judgements(self) -> Judgements:
-        """The judgements, up to date."""
-        return self._judgements.refresh()
+        """The judgements of titles and abstracts, up to date."""
+        return self.judgements_at(ABSTRACT)
+
+    def judgements_at(self, stage: str) -> Judgements:
+        if stage not in STAGES:
+            raise UsageError(not_among(stage, "stage", STAGES))
+        return self._judgements[stage].refresh()
+
+    def entries(self, withdrawn: bool = False) -> list[Entry]:
+        """Give those of every stage, the oldest first."""
+        with self.reading():
+            known = {
+                entry.uid: entry
+                for stage in map(self.judgements_at, STAGES)
+                for entry in (stage.by_uid.values() if withdrawn else stage.entries)
+            }
+            return [known[uid] for uid in self.judgements.uids() if uid in known]
+
+    def holding(self) -> list[Entry]:
+        """Of those, give the ones that are not undone."""
+        with self.reading():
+            stages = {stage: self.judgements_at(stage) for stage in STAGES}
+            return [entry for entry in self.entries() if stages[entry.stage].holds(entry)]
+
+    @property
+    def reviewers(self) -> list[str]:
+        return sorted({name for stage in STAGES for name in self.judgements_at(stage).reviewers})
 
     @property
     def topic(self) -> str:
@@ -61,7 +91,8 @@ class Store:
                     yield
             except BaseException:  # memory may have read what was rolled back
                 self.papers.forget()
-                self._judgements.forget()
+                for judgements in self._judgements.values():
+                    judgements.forget()
                 raise
 
     def reading(self) -> AbstractContextManager[object]:
@@ -76,7 +107,5 @@ class Store:
         """Work out the papers from the links and the imports. What a reviewer judged stays."""
         with self.writing():
             if hidden := self.sources.withdrawn_records():
-                judgements = self.judgements
-                holding = filter(judgements.holds, judgements.entries)
-                hidden -= {entry.record for entry in holding if entry.chosen != IMPORT}
+                hidden -= {entry.record for entry in self.holding() if entry.chosen != IMPORT}
             self.duplicates.regroup(hidden)

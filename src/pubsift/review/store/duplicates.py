@@ -8,6 +8,7 @@ from pubsift.review.linking import Link, Member, latest, members
 from pubsift.review.store.connection import Database
 from pubsift.review.store.papers import Papers
 
+PAPER, STUDY = "paper", "study"  # what two linked records are, or are not, one of
 _WITHDRAWN = "(SELECT id FROM withdrawn_imports)"
 
 
@@ -38,24 +39,24 @@ class Duplicates:
         rows = self._database.rows(f"{statement} AND id NOT IN hidden ORDER BY id")
         return list(starmap(Pair, rows))
 
-    def links(self) -> list[Link]:
+    def links(self, kind: str = PAPER) -> list[Link]:
         """Give those that count, in an order that is the same in every copy."""
         statement = f"""SELECT a, b, same, turn, links.why
             FROM links JOIN records one ON one.id = a JOIN records other ON other.id = b
-            WHERE kind = 'paper' AND coalesce(via, 0) NOT IN {_WITHDRAWN}
+            WHERE kind = ? AND coalesce(via, 0) NOT IN {_WITHDRAWN}
             ORDER BY min(one.identity, other.identity), max(one.identity, other.identity)"""
-        return list(starmap(Link, self._database.rows(statement)))
+        return list(starmap(Link, self._database.rows(statement, kind)))
 
     def add_doubts(self, pairs: Iterable[Pair]) -> None:
         rows = ((*sorted((pair.a, pair.b)), pair.why) for pair in pairs)
         self._database.many("INSERT OR IGNORE INTO doubts VALUES (?, ?, ?, 0)", rows)
 
-    def add_links(self, links: Iterable[Link], via: int | None = None) -> int:
+    def add_links(self, links: Iterable[Link], via: int | None = None, kind: str = PAPER) -> int:
         """Give the number that are new. They have no effect until `regroup`."""
         return self._database.many(
-            "INSERT INTO links (a, b, same, turn, why, via) VALUES (?, ?, ?, ?, ?, ?) "
+            "INSERT INTO links (a, b, same, turn, why, via, kind) VALUES (?, ?, ?, ?, ?, ?, ?) "
             f"ON CONFLICT DO UPDATE SET via = excluded.via WHERE via IN {_WITHDRAWN}",
-            ((*sorted((one.a, one.b)), one.same, one.turn, one.why, via) for one in links),
+            ((*sorted((one.a, one.b)), one.same, one.turn, one.why, via, kind) for one in links),
         )
 
     def join(self, a: int, b: int, why: str) -> None:

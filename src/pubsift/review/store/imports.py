@@ -47,7 +47,7 @@ class Imports:
             FROM imports JOIN records USING (source) GROUP BY 1"""
         entries = """SELECT coalesce(brought.via, imports.id), count(*) FROM judgements
             LEFT JOIN brought ON entry = judgements.uid LEFT JOIN imports ON imports.uid = action
-            WHERE decision IN ('relevant', 'irrelevant') AND NOT remark GROUP BY 1"""
+            WHERE decision NOT IN ('skip', 'unread', 'undo') AND NOT remark GROUP BY 1"""
         rows = self._database.rows
         return Counter(dict(rows(records))), Counter(dict(rows(entries)))
 

@@ -1,4 +1,4 @@
-"""The judgements: an append-only list of entries, kept in memory with those that stand."""
+"""One stage's judgements: an append-only list of entries, kept in memory with those that stand."""
 
 import json
 from collections import defaultdict
@@ -6,21 +6,27 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
-from pubsift.review.consensus import Outcome, outcome
+from pubsift.review.consensus import UNTOUCHED, Outcome, outcome
 from pubsift.review.entries import NOBODY, UNDO, Entry, as_seen, standing
+from pubsift.review.protocol import Protocol
 from pubsift.review.store.authors import Authors
 from pubsift.review.store.connection import Database
 from pubsift.review.store.papers import Papers
+from pubsift.review.store.protocols import Protocols
 
 _FIELDS = [field.name for field in fields(Entry)]
+_COLUMNS = ", ".join("question" if name == "stage" else name for name in _FIELDS)
 _LISTS = ("tags", "replaces", "saw")
 
 
 class Judgements:
     """`refresh` takes in what any program has written since."""
 
-    def __init__(self, database: Database, papers: Papers, authors: Authors) -> None:
+    def __init__(
+        self, database: Database, papers: Papers, authors: Authors, protocols: Protocols, stage: str
+    ) -> None:
         self._database, self._papers, self._authors = database, papers, authors
+        self._protocols, self._stage, self.protocol = protocols, stage, Protocol()
         self._revisions: list[str] | None = None
         self._clear()
 
@@ -37,6 +43,7 @@ class Judgements:
         self._standing: dict[int, list[Entry]] = {}
         self._views: dict[str, dict[int, Entry]] = defaultdict(dict)  # where each has an entry
         self._outcomes: dict[int, Outcome] = {}
+        self._reasons = {reason.casefold(): reason for reason in self.protocol.reasons}
         self._last = 0
 
     def refresh(self) -> "Judgements":
@@ -45,11 +52,14 @@ class Judgements:
                 "SELECT value FROM settings WHERE name IN ('entries_revision', 'revision')"
             )
             if revisions != self._revisions:
+                self.protocol = self._protocols.current
                 self._clear()
                 self._merged, self._revisions = self._papers.merged(), revisions
-            query = f"SELECT id, {', '.join(_FIELDS)} FROM judgements WHERE id > ? ORDER BY id"
-            if rows := self._database.rows(query, self._last):
-                self._take(rows)
+            if (last := self._database.value("SELECT max(id) FROM judgements") or 0) > self._last:
+                new = "id > ? AND id <= ? AND question = ?"
+                query = f"SELECT {_COLUMNS} FROM judgements WHERE {new} ORDER BY id"
+                self._take(self._database.rows(query, self._last, last, self._stage))
+                self._last = last
         return self
 
     def paper_of(self, entry: Entry) -> int:
@@ -67,8 +77,14 @@ class Judgements:
         """Give what the team has decided on each paper that has an entry."""
         with self._database.lock:
             for paper in self._standing.keys() - self._outcomes.keys():
-                self._outcomes[paper] = outcome(self._standing[paper], self.by_uid)
+                self.outcome_of(paper)
             return self._outcomes.copy()
+
+    def outcome_of(self, paper: int) -> Outcome:
+        with self._database.lock:
+            if paper in self._standing and paper not in self._outcomes:
+                self._outcomes[paper] = outcome(self._standing[paper], self.by_uid, self.protocol)
+            return self._outcomes.get(paper, UNTOUCHED)
 
     def standing_on(self, paper: int) -> list[Entry]:
         with self._database.lock:
@@ -96,11 +112,17 @@ class Judgements:
         )
         return self._authors.all()[key].name if key else NOBODY
 
+    def uids(self) -> list[str]:
+        """Give those of every stage, the oldest first."""
+        return self._database.column("SELECT uid FROM judgements ORDER BY id")
+
     def append(self, entries: Iterable[Entry]) -> None:
-        """Memory learns of them only by `refresh`, so it never holds what the disk refused."""
-        names, places = ", ".join(_FIELDS), ", ".join("?" * len(_FIELDS))
+        """They may be of any stage. Memory learns of them only by `refresh`, so it never holds what
+        the disk refused.
+        """
+        places = ", ".join("?" * len(_FIELDS))
         self._database.many(
-            f"INSERT INTO judgements ({names}) VALUES ({places}) ON CONFLICT (uid) DO NOTHING",
+            f"INSERT INTO judgements ({_COLUMNS}) VALUES ({places}) ON CONFLICT (uid) DO NOTHING",
             (
                 [json.dumps(getattr(e, n)) if n in _LISTS else getattr(e, n) for n in _FIELDS]
                 for e in entries
@@ -111,12 +133,14 @@ class Judgements:
         names = {key: author.name for key, author in self._authors.all().items()}
         withdrawn, absent = self._withdrawn(), self._papers.absent()
         changed = dict[int, None]()
-        for _, *row in rows:
+        for row in rows:
             values = dict(zip(_FIELDS, row, strict=True))
             for name in _LISTS:
                 values[name] = () if values[name] == "[]" else tuple(json.loads(values[name]))
             values["settles"], values["remark"] = bool(values["settles"]), bool(values["remark"])
             values["reviewer"] = names.get(values["author"], NOBODY)
+            if reason := values["reason"]:  # those that differ only in case are one
+                values["reason"] = self._reasons.setdefault(reason.casefold(), reason)
             entry = self.by_uid[values["uid"]] = Entry(**values)
             if entry.uid in withdrawn:
                 continue
@@ -127,7 +151,6 @@ class Judgements:
                 self._by_paper[paper].append(entry)
                 changed.pop(paper, None)
                 changed[paper] = None
-        self._last = rows[-1][0]
         for paper in changed:
             self._settle(paper)
 

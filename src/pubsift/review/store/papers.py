@@ -116,6 +116,12 @@ class Papers:
     def of_source(self, source: int) -> list[Stored]:
         return sorted(self._select("source = ?", source), key=lambda one: one.number)
 
+    def retracted(self, papers: Sequence[int]) -> list[int]:
+        """Of these papers, give those that any of their records calls retracted."""
+        statement = """SELECT DISTINCT paper FROM records WHERE json_extract(data, '$.retracted')
+            AND paper IN (SELECT value FROM json_each(?)) AND id NOT IN hidden ORDER BY paper"""
+        return self._database.column(statement, json.dumps(papers))
+
     def groups(self) -> Iterator[list[Stored]]:
         """Give each paper's records, the hidden ones too."""
         for first in range(1, self.records + 1, _CHUNK):

@@ -80,6 +80,12 @@ class Sources:
         statement = f"SELECT paper FROM records WHERE source IN ({sources}) AND id NOT IN hidden"
         return set(self._database.column(statement, json.dumps(methods)))
 
+    def papers_since(self, round: int) -> list[int]:
+        """Give the papers that were first found in this search round or a later one."""
+        sources = "SELECT id FROM sources WHERE round >= ?"
+        statement = f"SELECT id FROM records WHERE source IN ({sources}) AND id = paper"
+        return self._database.column(f"{statement} AND id NOT IN hidden", round)
+
     def withdrawn_records(self) -> set[int]:
         gone = "SELECT id FROM sources EXCEPT SELECT id FROM standing_sources"
         return set(self._database.column(f"SELECT id FROM records WHERE source IN ({gone})"))

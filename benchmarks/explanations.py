@@ -60,5 +60,5 @@ if __name__ == "__main__":
     models = {"ppi-mutation": pubsift.load("ppi-mutation"), "linear": pubsift.load(linear.path)}
     print_table(
         ["model", "removed", "change in log-odds", "at random", "papers moved more"],
-        [row for name, model in models.items() for row in rows_for(name, model._triage)],
+        [row for name, model in models.items() for row in rows_for(name, model.triage)],
     )

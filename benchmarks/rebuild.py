@@ -52,7 +52,7 @@ def at_best_effort(corpus: str, **options) -> Model:
 def build_model(name: str) -> None:
     model = at_best_effort(MODELS[name], encoder="none", vectors=FIRST_VECTORS)
     # The titles of doubtful training papers are not ours to ship.
-    triage = model._triage
+    triage = model.triage
     triage = replace(triage, provenance=replace(triage.provenance, doubtful_labels=None))
     (DATA / f"{name}.safetensors").write_bytes(to_bytes(triage, with_vectors=False))
     print(model.summary)

@@ -117,7 +117,7 @@ def linear() -> list[list[str]]:
 
 
 def hrnn() -> list[list[str]]:
-    model = pubsift.load("ppi-mutation")._triage
+    model = pubsift.load("ppi-mutation").triage
     network = next(member for member in model.members if member.name == "hrnn").models[0]
     M, N = network.settings.max_sentences, network.settings.max_words
     documents = model.encode(pubsift.read(TEST["PM"]))

@@ -28,7 +28,7 @@ def measure(model: str, start: str, size: int, draw: int) -> dict[str, float]:
             start_from=PPI if start == "ppi" else None,
             seed=draw,
         )
-        others = [paper for paper in shuffled[size:] if not PPI._triage.has_seen(paper)][:600]
+        others = [paper for paper in shuffled[size:] if not PPI.triage.has_seen(paper)][:600]
         figures = {
             name: average_precision(np.array([p.label == 1 for p in own]), trained.score(own))
             for name, own in {"test": TEST_PAPERS, "held out": others}.items()

@@ -40,7 +40,7 @@ def test_a_saved_copy_of_a_ready_made_model_has_its_own_vectors(tmp_path):
 def test_a_ready_made_model_has_seen_no_test_paper(name):
     files = [*CORPORA.glob("*/test.jsonl.gz"), *CORPORA.glob("bc6pm/*TestSet.json.zip")]
     files += [*CORPORA.glob("screening/*"), CORPORA / "unlabelled/pubmed20n1015.xml.gz"]
-    seen = pubsift.load(name)._triage.has_seen
+    seen = pubsift.load(name).triage.has_seen
     assert len(files) == 12
     assert not any(map(seen, pubsift.read(files)))
     assert any(map(seen, pubsift.read(CORPORA / "bc3act/train.jsonl.gz")))

@@ -3,7 +3,6 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from helpers import invented
 
 import pubsift
@@ -16,7 +15,7 @@ KEPT = {"the": 0, "il2": 2, "kinase": 4, "<mutation>": 5, "beta": 6}
 
 def written_by_gensim(path, binary, words=WORDS, dimensions=12, **options):
     rows = np.random.default_rng(0).normal(size=(len(words), dimensions)).astype(np.float32)
-    vectors = KeyedVectors(dimensions)
+    vectors = pytest.importorskip("gensim.models").KeyedVectors(dimensions)
     vectors.add_vectors(words, rows)
     vectors.save_word2vec_format(str(path), binary=binary, **options)
     return rows

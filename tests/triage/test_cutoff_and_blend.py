@@ -81,6 +81,13 @@ def test_a_gain_on_too_few_papers_is_not_clear():
     assert choose_members({"first": first, "second": second}, labels)[0] == ["first"]
 
 
+def test_the_first_stage_stays_unless_it_is_clearly_beaten():
+    first, _, noise, labels = world(200)
+    close = {"linear": first - 0.2 * noise, "network": first}
+    assert choose_members(close, labels)[0] == ["network", "linear"]
+    assert choose_members(close | {"linear": noise}, labels)[0] == ["network"]
+
+
 def test_a_member_tried_on_one_fold_can_join_but_not_lead():
     first, second, noise, labels = world()
     first[600:], second[1800:] = np.nan, np.nan

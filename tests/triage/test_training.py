@@ -7,12 +7,11 @@ from helpers import invented
 import pubsift
 from pubsift import PubsiftError, Record
 from pubsift.triage.training.dataset import training_set
-from pubsift.triage.training.plan import Recipe
+from pubsift.triage.training.recipe import Recipe
 
 
 def runs(recipe, relevant, irrelevant):
-    papers = training_set(invented(relevant, irrelevant), [], 0, "")
-    return {candidate.name: candidate.runs for candidate in recipe.candidates(papers)}
+    return {each.name: each.runs for each in recipe.candidates(min(relevant, irrelevant))}
 
 
 @pytest.mark.parametrize(
@@ -20,12 +19,16 @@ def runs(recipe, relevant, irrelevant):
     [
         (Recipe(effort="quick"), 1700, 2300, {}),
         (Recipe(), 30, 2000, {}),
-        (Recipe(), 1700, 2300, {"hrnn": 3, "capsule": 1, "cnn": 1}),
-        (Recipe(), 1800, 4400, {"hrnn": 2}),
+        (Recipe(), 1700, 2300, {"hrnn": 3}),
         (Recipe(effort="best", encoder="none"), 10, 200, {}),
         (Recipe(effort="best"), 10, 200, {"embedding": 5}),
         (Recipe(effort="best"), 30, 200, {"hrnn": 5, "capsule": 5, "cnn": 5, "embedding": 5}),
-        (Recipe(effort="best"), 300, 400, {"hrnn": 3, "capsule": 3, "cnn": 1, "transformer": 1}),
+        (
+            Recipe(effort="best"),
+            300,
+            400,
+            {"hrnn": 3, "capsule": 3, "cnn": 1, "embedding": 5, "transformer": 1},
+        ),
         (Recipe(model="hrnn"), 1700, 2300, {"hrnn": 1}),
         (Recipe(model="hrnn"), 10, 200, {"hrnn": 5}),
         (Recipe(model="cnn", networks=2), 1700, 2300, {"cnn": 2}),
@@ -48,9 +51,20 @@ def test_auto_takes_the_network_where_only_word_order_tells(tiny_vectors):
         middle = " ".join(rng.choice(["cells", "were", "grown", "tissue", "group"], 6))
         title = f"the {ends[0]} the {middle} the {ends[1]} the"
         papers.append(Record(id=str(place), title=title, label=place % 2))
-    model = pubsift.train(papers[:240], vectors=tiny_vectors, networks=1)
-    assert "Chose linear" not in model.summary
+    model = pubsift.train(papers[:240], vectors=tiny_vectors)
+    assert "Chose hrnn (3 networks)" in model.summary
     assert pubsift.evaluate(model, papers[240:]).roc_auc > 0.95
+
+
+def test_auto_stops_after_one_trial_where_networks_add_nothing(tiny_vectors):
+    heard = []
+    model = pubsift.train(
+        invented(120, 120), vectors=tiny_vectors, progress=lambda *news: heard.append(news)
+    )
+    assert "Chose linear." in model.summary
+    assert "too little to train more" in model.summary
+    assert {what[:9] for what, _ in heard if "epoch" in what} == {"hrnn, 1/3"}
+    assert heard[-1][1] == pytest.approx(1)
 
 
 def test_best_effort_blends_families_that_each_see_half(tiny_vectors, tiny_encoder):

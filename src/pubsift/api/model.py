@@ -29,33 +29,35 @@ Rules = PathLike | Sequence[str]  # a file, or its lines
 class Model:
     """Made by `train` and `load`."""
 
-    def __init__(self, triage: Triage, name: str = "") -> None:
-        self._triage = triage
-        self._name = name
+    def __init__(self, triage: Triage, name: str = "", files: Sequence[Path] = ()) -> None:
+        self.triage = triage
+        self.name = name
+        self.files = list(files)  # that it was read from, which no page may replace
 
     @cached_property
     def summary(self) -> str:
         """What it was trained on, what was chosen, and how well it expects to do."""
-        return describe_model(self._triage)
+        return describe_model(self.triage)
 
     @property
     def prevalence(self) -> float:
         """The share of relevant papers that its scores assume."""
-        return self._triage.prevalence
+        return self.triage.prevalence
 
     def save(self, path: PathLike) -> None:
+        check_writable(as_path(path), holds_papers=False)
         with replacing(as_path(path)) as out:
-            out.write(modelfile.to_bytes(self._triage))
+            out.write(modelfile.to_bytes(self.triage))
 
     def score(self, papers: Papers, *, prevalence: float | None = None) -> Scores:
         """Give each paper's probability of being relevant, in the order of the input."""
         records = list(Input.of(papers).records("unused"))
-        logits = ranking.score_all(self._triage, records, Progress())
+        logits = ranking.score_all(self.triage, records, Progress())
         return probabilities(logits, self.prevalence, prevalence)
 
     def threshold(self, recall: float | None = 0.95, *, prevalence: float | None = None) -> float:
         """Give the least score that is kept at this recall; for None, at the best held-out F1."""
-        logit = np.array(self._cut(recall, prevalence).logit)
+        logit = np.array(self.cut_off(recall, prevalence).logit)
         return float(probabilities(logit, self.prevalence, prevalence))
 
     def rank(
@@ -72,9 +74,13 @@ class Model:
 
         `recall=None` cuts at the best held-out F1 instead.
         """
-        cut, parsed, whole = self._cut(recall, prevalence), _read_rules(rules), Progress(progress)
+        cut, parsed, whole = (
+            self.cut_off(recall, prevalence),
+            _read_rules(rules),
+            Progress(progress),
+        )
         records = list(Input.of(papers).records("unused", whole))
-        return ranking.rank(self._triage, records, cut, prevalence, keep_unsure, parsed, whole)
+        return ranking.rank(self.triage, records, cut, prevalence, keep_unsure, parsed, whole)
 
     def explain(
         self,
@@ -94,7 +100,9 @@ class Model:
 
         papers = Input.of(papers)
         first, rest = Progress(progress).split([("", 1), ("weighing the words", 3)])
-        check_writable(as_path(path), [*papers.paths, *file_of(rules)])
+        check_writable(
+            as_path(path), [*papers.paths, *file_of(rules), *self.files], holds_papers=False
+        )
         ranked = self.rank(
             papers,
             recall=recall,
@@ -103,17 +111,17 @@ class Model:
             rules=rules,
             progress=first.listener,
         )
-        write_page(explanation_page(self._triage, self._name, ranked, top, attention, rest), path)
+        write_page(explanation_page(self.triage, self.name, ranked, top, attention, rest), path)
         return ranked
 
-    def _cut(self, recall: float | None, prevalence: float | None) -> CutOff:
+    def cut_off(self, recall: float | None, prevalence: float | None) -> CutOff:
         if prevalence is not None:
             check_share("prevalence", prevalence)
-        held_out = self._triage.held_out
+        held_out = self.triage.held_out
         return held_out.for_best_f1() if recall is None else held_out.for_recall(recall)
 
     def __repr__(self) -> str:
-        return f"<pubsift model: {' + '.join(member.name for member in self._triage.voters)}>"
+        return f"<pubsift model: {' + '.join(member.name for member in self.triage.voters)}>"
 
 
 def load(model: PathLike) -> Model:
@@ -126,7 +134,7 @@ def load(model: PathLike) -> Model:
             f"{path}: there is no such model file. Give one that 'pubsift train' wrote, or the "
             f"name of a ready-made model: {', '.join(READY_MADE)}."
         )
-    return Model(modelfile.from_file(path), path.name)
+    return Model(modelfile.from_file(path), path.name, [path.absolute()])
 
 
 def evaluate(
@@ -145,11 +153,12 @@ def evaluate(
     """Measure a model on judged papers, cut at the best held-out F1 unless `recall` is given."""
     judged = Judgements(papers, relevant, irrelevant)
     if report is not None:
-        check_writable(as_path(report), [*judged.paths, *file_of(model), *file_of(rules)])
+        own = model.files if isinstance(model, Model) else file_of(model)
+        check_writable(as_path(report), [*judged.paths, *own, *file_of(rules)], holds_papers=False)
     model, parsed = as_model(model), _read_rules(rules)
-    cut = model._cut(recall, prevalence)
+    cut = model.cut_off(recall, prevalence)
     result = evaluation.evaluate(
-        model._triage,
+        model.triage,
         judged_papers(judged.records(Progress(progress)), judged.name),
         cut,
         prevalence,
@@ -162,7 +171,7 @@ def evaluate(
         from pubsift.reports.evaluation import evaluation_page
 
         sources = [path.name for path in judged.paths]
-        write_page(evaluation_page(result, model._triage, model._name, sources), report)
+        write_page(evaluation_page(result, model.triage, model.name, sources), report)
     return result
 
 

@@ -154,10 +154,8 @@ class Project:
         if (protocol, votes, pilot) != (None, None, None):
             self._amend(protocol, votes, pilot, reviewer)
         if model is not None:
-            name = (saved and saved._name) or "given in Python"
-            self._store.scores.keep_model(
-                name, modelfile.to_bytes(saved._triage) if saved else None
-            )
+            name = (saved and saved.name) or "given in Python"
+            self._store.scores.keep_model(name, modelfile.to_bytes(saved.triage) if saved else None)
         for name, value in changes.items():
             if value is not None:
                 self._store.settings.set(name, value)

@@ -79,7 +79,7 @@ def scan_files(
         raise InputError(f"{given.name}: there are no files to scan. Check the path.")
 
     opened = as_model(model)
-    triage, cut = opened._triage, opened._cut(recall, prevalence)
+    triage, cut = opened.triage, opened.cut_off(recall, prevalence)
     job = Scan(
         Plan(triage, cut, top, exact, given.options, workers, scheduler),
         files,

@@ -20,8 +20,9 @@ from pubsift.triage.training.dataset import (
     judged_papers,
     training_set,
 )
-from pubsift.triage.training.fit import Help, fit
-from pubsift.triage.training.plan import Recipe
+from pubsift.triage.training.fit import fit
+from pubsift.triage.training.recipe import Recipe
+from pubsift.triage.training.transfer import TransferOptions
 
 
 def train(
@@ -63,7 +64,7 @@ def train(
         raise UsageError("--teacher and --self-train each label the same papers. Give one of them.")
     if start_from is not None and vectors is not None:
         raise UsageError("The model to start from brings its own vectors. Leave out --vectors.")
-    source, guide = (None if m is None else as_model(m)._triage for m in (start_from, teacher))
+    source, guide = (None if m is None else as_model(m).triage for m in (start_from, teacher))
     judged, whole = Judgements(papers, relevant, irrelevant), Progress(progress)
     material = Material.gather(
         judged,
@@ -74,7 +75,7 @@ def train(
         query=background_query,
         size=background_size,
         unlabelled=unlabelled,
-        help=Help(source, guide, self_train),
+        transfer=TransferOptions(source, guide, self_train),
     )
     return material.fit(recipe, whole, ranked_order)
 
@@ -85,7 +86,7 @@ class Material:
 
     papers: TrainingSet
     vocabulary: Vocabulary
-    help: Help
+    transfer: TransferOptions
     sources: list[str]
     in_ranked_order: bool
 
@@ -101,9 +102,9 @@ class Material:
         query: str | None = None,
         size: int | None = None,
         unlabelled: Papers | None = None,
-        help: Help | None = None,
+        transfer: TransferOptions | None = None,
     ) -> "Material":
-        records, help = judged.records(progress), help or Help()
+        records, transfer = judged.records(progress), transfer or TransferOptions()
         usable = judged_papers(records, judged.name)
         random_papers, pile = Input.of(background), Input.of(unlabelled)
         easy = list(random_papers.records("unused", progress))
@@ -113,7 +114,7 @@ class Material:
             easy += background_sample(query, usable, size, seed, progress)
         unjudged = [record for record in pile.records("unused", progress) if record.has_text]
         papers = training_set(usable, easy, seed, judged.name, unjudged)
-        if (help.teacher or help.self_train) and not papers.unlabelled:
+        if (transfer.teacher or transfer.self_train) and not papers.unlabelled:
             raise InputError(
                 f"{pile.name}: no paper is left to label, since each is judged, is background or "
                 "has no text. Give --unlabelled other papers."
@@ -123,13 +124,17 @@ class Material:
         texts = [f"{r.title} {r.abstract}" for r in (*papers.records, *papers.unlabelled)]
         counts = count_papers_with_word(texts)
         path = word_vectors.DEFAULT_VECTORS if vectors is None else as_path(vectors)
-        known = help.source.vocabulary if help.source else word_vectors.read_vectors(path, counts)
-        if help.source or unjudged:
+        known = (
+            transfer.source.vocabulary
+            if transfer.source
+            else word_vectors.read_vectors(path, counts)
+        )
+        if transfer.source or unjudged:
             known = with_new_words(known, texts, counts)
         return cls(
             papers,
             known.extended(counts),
-            help,
+            transfer,
             [source.name for source in [*judged.paths, *random_papers.paths, *pile.paths]],
             gathered_in_ranked_order(records),
         )
@@ -141,7 +146,7 @@ class Material:
                 self.papers,
                 self.vocabulary,
                 recipe,
-                self.help,
+                self.transfer,
                 progress,
                 sources=self.sources,
                 ranked_order=ranked_order,
@@ -191,16 +196,18 @@ def train_vectors(
 
     `.bin` is word2vec's binary format, `.safetensors` our 8-bit one, and any other name is text.
     """
+    from pubsift.text import word2vec
+
     if min(dimensions, window, min_count, epochs) < 1 or not 0 <= seed < 2**32:
         raise UsageError(
             "The dimensions, window, least count and epochs must be 1 or more, "
             f"and the seed from 0 to {2**32 - 1}."
         )
     papers, path = Input.of(papers), as_path(path)
-    check_writable(path, papers.paths)
+    check_writable(path, papers.paths, holds_papers=False)
     records = papers.records("unused", Progress(progress))
-    settings = word_vectors.Word2VecSettings(dimensions, window, min_count, epochs, seed)
-    vectors = word_vectors.train_vectors(records, settings, papers.name, Progress(progress))
+    settings = word2vec.Word2VecSettings(dimensions, window, min_count, epochs, seed)
+    vectors = word2vec.train_vectors(records, settings, papers.name, Progress(progress))
     name = path.name.lower()
     with replacing(path, compress=name.endswith(".gz")) as out:
         word_vectors.write_vectors(vectors, out, name.removesuffix(".gz"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pubsift.api.model import Model, write_page
+from pubsift.api.model import Model, file_of, write_page
 from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path
 from pubsift.api.training import Material, recipe_with
 from pubsift.errors import UsageError
@@ -14,6 +14,7 @@ from pubsift.formats.output import check_writable
 from pubsift.models import MODELS
 from pubsift.progress import Listener, Progress
 from pubsift.reports.tuning import tuning_page
+from pubsift.triage.training.plan import Plan
 from pubsift.triage.training.trainer import Trainer
 from pubsift.triage.training.tuning import Search, search
 
@@ -55,16 +56,15 @@ def tune(
     judged, files = Judgements(papers, relevant, irrelevant), []
     if output is not None:
         path = as_path(output)
-        check_writable(path, [*judged.paths, *Input.of(background).paths])
         endings = ("settings.toml", "tuning.html", "tuning.db")
         files = [path, *(path.with_name(f"{path.stem}.{ending}") for ending in endings)]
-        for other in files[1:]:
-            check_writable(other, judged.paths)
+        inputs = [*judged.paths, *Input.of(background).paths, *file_of(vectors), *file_of(settings)]
+        check_writable(path, inputs, also=files[1:], holds_papers=False)
 
     searching, training = Progress(progress).split([("", trials), ("the best settings", 1)])
     material = Material.gather(judged, background, vectors, seed, Progress(progress))
     # The search has folds of its own. On the final model's, its luck would flatter the cut-off.
-    trainer = Trainer(material.papers.dealt_again(), material.vocabulary, seed)
+    trainer = Trainer(Plan(material.papers.dealt_again(), [], seed), material.vocabulary)
     result = search(trainer, recipe, trials, files[3] if files else None, searching)
     changes = {**recipe.changes, **result.best.settings}
     best = {"model": recipe.model, "preset": recipe.preset} | changes

@@ -92,7 +92,7 @@ def _part(title: str, papers: list[Record], model: Model | None, recall: float) 
     places = {paper.pmid: place for place, paper in enumerate(papers)}
     in_order = sorted(ranked.records, key=lambda record: places[record.pmid])
     records = [replace(record, rank=rank) for rank, record in enumerate(in_order, start=1)]
-    return DigestPart(title, records, ranked.summary, model._triage)
+    return DigestPart(title, records, ranked.summary, model.triage)
 
 
 def _model(store: Store, progress: Progress) -> tuple[Model | None, str]:

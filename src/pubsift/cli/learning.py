@@ -98,7 +98,11 @@ def train(
 
     inputs = (labelled, relevant, irrelevant, background, unlabelled, [vectors, settings])
     models = [Path(name) for name in (start_from, teacher) if name]
-    check_writable(output, [path for paths in (*inputs, models) for path in paths or [] if path])
+    check_writable(
+        output,
+        [path for paths in (*inputs, models) for path in paths or [] if path],
+        holds_papers=False,
+    )
     files = shared.reading(title_column, abstract_column, label_column, encoding)
     with working() as progress:
         trained = pubsift.train(

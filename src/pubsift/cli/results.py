@@ -99,9 +99,6 @@ def explain(
     encoding: shared.Encoding = None,
 ) -> None:
     """Write a page that shades the text behind each score."""
-    from pubsift.formats.output import check_writable
-
-    check_writable(output, [Path(model)])
     with working() as progress:
         ranking = pubsift.load(model).explain(
             shared.reading(title_column, abstract_column, label_column, encoding)(inputs),

@@ -28,7 +28,7 @@ _PREFIX = "encoder."
 class EmbeddingSettings(LinearSettings):
     encoder: str = SMALL
     max_tokens: int = setting(256, 16, 8192)
-    encoder_weight: float = setting(0.7, 1e-3, 100)  # its vector's length, as `vector_weight`
+    encoder_weight: float = setting(0.5, 1e-3, 100)  # its vector's length, as `vector_weight`
 
 
 class Embedding(Linear):
@@ -56,9 +56,9 @@ class Embedding(Linear):
 
     def dense_features(
         self, documents: Sequence[Document], progress: Progress
-    ) -> list[tuple[Floats, float]]:
-        own = self._sentence_vectors(documents, progress), self.settings.encoder_weight
-        return [*super().dense_features(documents, progress), own]
+    ) -> dict[str, Floats]:
+        own = {"encoder_weight": self._sentence_vectors(documents, progress)}
+        return super().dense_features(documents, progress) | own
 
     def dense_width(self) -> int:
         return super().dense_width() + self.encoder.width

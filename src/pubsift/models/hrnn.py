@@ -70,6 +70,7 @@ class HRNN(Network[HRNNSettings]):
     name = "hrnn"
     presets: ClassVar = {
         "default": HRNNSettings(),
+        "small": HRNNSettings(hidden=64, learning_rate=0.004),
         "paper": HRNNSettings(
             tune_vectors=True,
             learning_rate=0.001,

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
+import numpy as np
+
 from pubsift.entities.mentions import Mention, mentions
 from pubsift.models.shared.base import Floats
 from pubsift.progress import Progress
@@ -18,6 +20,7 @@ from pubsift.triage.ranking import Ranking, in_chunks, telling_sentence
 from pubsift.triage.shading import shades
 
 Piece = tuple[str, int, float]  # text, its shade, and its weight
+_MOST_FIELDS = 8
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Paper:
     abstract: list[Sentence]
     links: dict[str, str]
     attention: AttentionView | None
+    fields: list[Piece]  # the terms, types and journal that counted most
 
     @property
     def rules(self) -> str:
@@ -85,7 +89,14 @@ def shaded_papers(
                 abstract,
                 links_of(record),
                 attention_view(document, maps, why) if maps else None,
+                _fields(model.field_shares(document)[:_MOST_FIELDS], words.weights),
             )
+
+
+def _fields(shares: list[tuple[str, float]], words: Floats) -> list[Piece]:
+    """Shade them on the scale of the words."""
+    depths = shades(np.append([share for _, share in shares], words)).tolist()
+    return [(v, shade, share) for (v, share), shade in zip(shares, depths, strict=False) if shade]
 
 
 def _sentences(document: Document, words: Floats, sentences: Floats, why: int) -> list[Sentence]:

@@ -5,7 +5,7 @@ import itertools
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import IO
 
 import numpy as np
@@ -18,6 +18,7 @@ from pubsift.formats.structured.pubmed_xml import Article, Deletion
 from pubsift.record import Record
 from pubsift.scan.inputs import Change, InputFile, changes
 from pubsift.scan.parts import CHANGE, EVERY_VERSION, NO_TEXT, SCORED, Part, Rows, Stored, Tally
+from pubsift.text.fields import fields_of
 from pubsift.text.vocabulary import Document
 from pubsift.triage.cascade import Cascade
 from pubsift.triage.cutoff import CutOff
@@ -121,7 +122,10 @@ class _Sieve:
 
     def _score(self) -> None:
         task, waiting, self._waiting = self._task, self._waiting, []
-        logits = self._model.logits([paper.document for paper in waiting]).tolist()
+        documents = [paper.document for paper in waiting]
+        if self._model.reads_fields:  # only now, since the cascade goes without them
+            documents = [replace(p.document, fields=fields_of(p.paper)) for p in waiting]
+        logits = self._model.logits(documents).tolist()
         takes_all = task.quota is not None or task.only is not None
         papers = [
             _Paper(logit, paper.position, paper.paper, paper.document)

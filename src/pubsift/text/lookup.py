@@ -9,7 +9,6 @@ import re
 import string
 import struct
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,9 +56,9 @@ class Lookup:
         self._table = Table(keys)
         self._ids = np.append(UNKNOWN, np.array(list(plain.values()))[first]).astype(np.int32)
 
-    def ids(self, papers: Sequence[tuple[str, str]]) -> list[NDArray[np.int32]]:
-        """Give the ids of each title and abstract, end to end."""
-        texts = [f"{_glued(title, True)} {_glued(abstract, False)}" for title, abstract in papers]
+    def ids(self, papers: Sequence[tuple[str, str]]) -> list[tuple[NDArray[np.int32], int]]:
+        """Give the ids of each title and abstract, end to end, and how many are the title's."""
+        texts = [text for a, b in papers for text in (_glued(a, True), _glued(b, False))]
         pieces = _Pieces([text.encode(errors="replace") for text in texts])
         columns = self._table.columns(pieces.keys)
         ids = self._ids.take(columns)
@@ -72,7 +71,8 @@ class Lookup:
         ids = np.repeat(ids, counts)
         ids[ids == _ODD] = np.frombuffer(b"".join(found), np.int32)
         ends = np.append(0, np.cumsum(counts))[pieces.ends_of_texts].tolist()
-        return [ids[start:end].copy() for start, end in pairwise([0, *ends])]
+        spans = zip([0, *ends[1::2]], ends[::2], ends[1::2], strict=False)
+        return [(ids[start:end].copy(), title_end - start) for start, title_end, end in spans]
 
 
 class _Pieces:

@@ -1,15 +1,11 @@
-"""Word vectors: training them, and reading and writing word2vec's files."""
+"""Reads and writes files of word vectors."""
 
 import gzip
 import io
 import itertools
 import zlib
-from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import IO
 
 import numpy as np
@@ -18,9 +14,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from pubsift.errors import InputError
-from pubsift.progress import Progress
-from pubsift.record import Record
-from pubsift.text.tokens import MUTATION, NUMBER, RESIDUE, normal_form, tokenize, words
+from pubsift.text.tokens import MUTATION, NUMBER, RESIDUE, normal_form, tokenize
 from pubsift.text.vocabulary import Vocabulary
 
 Vectors = tuple[list[str], NDArray[np.float32]]
@@ -32,88 +26,6 @@ FIRST_VECTORS = DEFAULT_VECTORS.with_name("vectors.safetensors")
 COMMON_WORDS = 50_000
 _MAX_DIMENSIONS = 4096
 _MAX_LINE = 1 << 20
-
-
-@dataclass(frozen=True)
-class Word2VecSettings:
-    dimensions: int
-    window: int
-    min_count: int
-    epochs: int
-    seed: int
-
-
-def train_vectors(
-    papers: Iterable[Record], settings: Word2VecSettings, source: str, progress: Progress
-) -> Vectors:
-    """Train skip-gram word2vec, on one thread so that the seed decides the result.
-
-    A word's vector is the sum of its vectors as a word and as a context, centred and of length 1.
-    """
-    from gensim.models import Word2Vec
-
-    min_count, epochs = settings.min_count, settings.epochs
-    with TemporaryFile() as spool:  # the text waits on disk between passes
-        counts: Counter[str] = Counter()
-        places = []
-        for paper in papers:
-            progress(0.0, "reading the words")
-            found = words(f"{paper.title} {paper.abstract}")
-            counts.update(found)
-            places.append((paper.id[::-1], spool.tell()))
-            spool.write(" ".join(found).encode() + b"\n")
-        # Mixed, by the id read backwards. Words that are trained at the same time drift together,
-        # so a file sorted by label would leak its labels into the vectors.
-        places.sort()
-        if sum(number >= min_count for number in counts.values()) < 2:
-            raise InputError(
-                f"{source}: too little text for vectors: hardly a word stands {min_count} times. "
-                "Give more papers, or lower --min-count."
-            )
-
-        model = Word2Vec(
-            vector_size=settings.dimensions,
-            window=settings.window,
-            min_count=min_count,
-            seed=settings.seed,
-            sg=1,
-            sample=1e-4,
-            workers=1,
-        )
-        model.build_vocab_from_freq(counts)
-        rates = np.linspace(model.alpha, model.min_alpha, epochs + 1)
-
-        def lines(epoch: int) -> Iterator[list[str]]:
-            # This runs in gensim's thread, which outlives the file after an interruption.
-            with suppress(ValueError):
-                for done, (_, place) in enumerate(places):
-                    progress((epoch + done / len(places)) / epochs, f"pass {epoch + 1}/{epochs}")
-                    spool.seek(place)
-                    yield spool.readline().decode().split()
-
-        for epoch in range(epochs):
-            model.train(
-                _Once(lines(epoch)),
-                total_examples=len(places),
-                epochs=1,
-                start_alpha=rates[epoch],
-                end_alpha=rates[epoch + 1],
-            )
-    progress(1.0)
-    vectors = model.wv.vectors + model.syn1neg
-    vectors -= vectors.mean(axis=0)
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-    return list(model.wv.index_to_key), vectors
-
-
-class _Once:
-    """An iterator in the guise of a collection, which is all that gensim accepts."""
-
-    def __init__(self, lines: Iterator[list[str]]) -> None:
-        self.lines = lines
-
-    def __iter__(self) -> Iterator[list[str]]:
-        return self.lines
 
 
 def write_vectors(vectors: Vectors, out: IO[bytes], name: str) -> None:

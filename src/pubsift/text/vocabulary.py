@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from pubsift.formats.cleaning.annotations import annotations_of
 from pubsift.record import Record
+from pubsift.text.fields import Fields, fields_of
 from pubsift.text.lookup import UNKNOWN, Lookup
 from pubsift.text.sentences import Span, sentence_spans
 from pubsift.text.tokens import token_spans, tokenize, words
@@ -29,7 +30,9 @@ class Document:
     title: str
     abstract: str
     ids: NDArray[np.int32]
-    annotations: Annotations = ()
+    title_length: int  # the first so many of the ids are the title's
+    annotations: Annotations
+    fields: Fields
 
     @property
     def text(self) -> str:
@@ -139,17 +142,22 @@ class Vocabulary:
         return np.array([find(word, UNKNOWN) for word in entries], np.int32)
 
     def read(self, records: Sequence[Record]) -> list[Document]:
-        return self.encode([(r.title, r.abstract) for r in records], map(annotations_of, records))
+        texts = [(record.title, record.abstract) for record in records]
+        return self.encode(texts, map(annotations_of, records), map(fields_of, records))
 
     def encode(
-        self, papers: Sequence[tuple[str, str]], annotations: Iterable[Annotations] | None = None
+        self,
+        papers: Sequence[tuple[str, str]],
+        annotations: Iterable[Annotations] | None = None,
+        fields: Iterable[Fields] | None = None,
     ) -> list[Document]:
         """Take each paper's title and abstract. Many at once are far quicker than one by one."""
         batches = (papers[at : at + _AT_ONCE] for at in range(0, len(papers), _AT_ONCE))
-        ids = chain.from_iterable(map(self._lookup.ids, batches))
+        words = chain.from_iterable(map(self._lookup.ids, batches))
+        others = zip(annotations or repeat(()), fields or repeat({}), strict=False)
         return [
-            Document(*texts, own, marks)
-            for texts, own, marks in zip(papers, ids, annotations or repeat(()), strict=False)
+            Document(*texts, *own, *rest)
+            for texts, own, rest in zip(papers, words, others, strict=False)
         ]
 
     @cached_property

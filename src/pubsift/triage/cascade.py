@@ -28,15 +28,18 @@ class Cascade:
         if stage.settings.entities:
             if first.untagged is None:
                 return None
-            stage, scores = stage.without_entities(), first.untagged
+            scores = first.untagged
         elif [member.name for member in model.voters] == [first.name]:
             return None
+        elif first.from_fields is not None:
+            scores = scores - first.from_fields
         # A paper that no network held out may be one that it would keep, so it counts too.
-        wanted = model.labels & model.counted & ~(model.held_out_logits < cut.logit)
+        highest = np.maximum(model.held_out_logits, model.held_out_text_logits)
+        wanted = model.labels & model.counted & ~(highest < cut.logit)
         scores = scores[wanted & np.isfinite(scores)]
         if len(scores) < _FEWEST or cut.logit == -math.inf:
             return None
         threshold = HeldOut(np.ones(len(scores), bool), scores).for_recall(KEPT).logit
         if len(scores) < relevant_needed(KEPT):  # too few to vouch for it, so leave a margin
             threshold = min(threshold, float(scores.mean() - _DEVIATIONS * scores.std(ddof=1)))
-        return cls(stage, threshold)
+        return cls(stage.text_only(), threshold)

@@ -35,20 +35,24 @@ class HeldOut:
 
     labels: Labels
     logits: Scores
+    from_text: Scores | None = None  # the same with no fields, for a model that reads them
 
     def for_recall(self, recall: float) -> CutOff:
         """Cut as high as still gives that recall with 95% confidence.
 
         A cut at the k-th lowest of n relevant papers falls short only if fewer than k of them came
         from the lowest share 1 - recall. With too few papers to rule that out, cut at the lowest.
+
+        It holds with the papers' fields and without, since new papers are not yet indexed.
         """
         check_share("recall", recall, may_be_one=True)
-        relevant = np.sort(self.logits[self.labels])
+        lower = self.logits if self.from_text is None else np.minimum(self.logits, self.from_text)
+        relevant = np.sort(lower[self.labels])
         if recall == 1:  # no sample can vouch for less than reading everything
             return CutOff(-math.inf, recall, len(relevant), 1.0)
         n = len(relevant)
         k = max(1, int((bdtr(np.arange(n), n, 1 - recall) <= 1 - CONFIDENCE).sum()))
-        return self._cut_at(float(relevant[k - 1]) - _SLACK, recall)
+        return HeldOut(self.labels, lower)._cut_at(float(relevant[k - 1]) - _SLACK, recall)
 
     def for_best_f1(self) -> CutOff:
         """Cut where held-out F1 is best, halfway to the next paper."""

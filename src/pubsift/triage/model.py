@@ -1,5 +1,6 @@
 """The finished model: its members, their calibration, and what they were trained on."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,7 @@ class Member:
     models: list[Model[Any]]
     held_out: Floats  # for each training paper; NaN where none of the folds held it out
     untagged: Floats | None = None  # the same with no entities, for a linear model that reads them
+    from_fields: Floats | None = None  # the part of `held_out` that comes from a paper's fields
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,27 @@ class Triage:
     def held_out_among(self, papers: NDArray[np.bool_]) -> HeldOut:
         logits = self.held_out_logits
         scored = papers & np.isfinite(logits)
-        return HeldOut(self.labels[scored], logits[scored])
+        from_text = self.held_out_text_logits[scored] if self.reads_fields else None
+        return HeldOut(self.labels[scored], logits[scored], from_text)
+
+    @property
+    def held_out_text_logits(self) -> Floats:
+        """What the held-out papers would have got with no fields."""
+        parts = [m.weight * m.from_fields for m in self.voters if m.from_fields is not None]
+        logits: Floats = self.held_out_logits - np.sum(parts, axis=0)
+        return logits
+
+    @property
+    def reads_fields(self) -> bool:
+        return any(member.from_fields is not None for member in self.voters)
+
+    def field_shares(self, document: Document) -> list[tuple[str, float]]:
+        """Give the paper's terms, types and journal, with what each adds, the greatest first."""
+        shares: defaultdict[str, float] = defaultdict(float)
+        for weight, model in self._weighted_models():
+            for value, share in model.weigh_fields(document):
+                shares[value] += weight * share
+        return sorted(shares.items(), key=lambda item: -abs(item[1]))
 
     def encode(self, records: Sequence[Record]) -> list[Document]:
         return self.vocabulary.read(records)

@@ -20,11 +20,12 @@ from pubsift.text.vocabulary import Vocabulary
 from pubsift.triage.drift import Profile
 from pubsift.triage.model import Member, Provenance, Triage
 
-FORMAT_VERSION = 1
-FEATURES_VERSION = 1  # of how members turn word ids into their input
+FORMAT_VERSION = 2
+FEATURES_VERSION = 2  # of how members turn word ids into their input
 _VERSIONS = {"format_version": FORMAT_VERSION, "text": TEXT_VERSION, "features": FEATURES_VERSION}
 _KEY = "pubsift"
 _VECTORS = {"vocabulary/codes", "vocabulary/scales"}
+_OPTIONAL = ("untagged", "from_fields")  # of a member
 _PER_PAPER = ("labels", "background", "counted")
 
 
@@ -36,8 +37,9 @@ def to_bytes(model: Triage, with_vectors: bool = True) -> bytes:
     members = []
     for member in model.members:
         arrays[f"{member.name}/held_out"] = member.held_out
-        if member.untagged is not None:
-            arrays[f"{member.name}/untagged"] = member.untagged
+        for name in _OPTIONAL:
+            if (scores := getattr(member, name)) is not None:
+                arrays[f"{member.name}/{name}"] = scores
         for place, part in enumerate(member.models):
             arrays |= _under(f"{member.name}/{place}", part.arrays())
         members.append(
@@ -111,7 +113,7 @@ def _assemble(header: dict[str, Any], arrays: Arrays) -> Triage:
         for place in range(entry["models"]):
             models.append(architecture(settings, vocabulary))
             models[-1].restore(_within(f"{name}/{place}", arrays))
-        scores = arrays[f"{name}/held_out"], arrays.get(f"{name}/untagged")
+        scores = arrays[f"{name}/held_out"], *(arrays.get(f"{name}/{n}") for n in _OPTIONAL)
         members.append(Member(name, entry["weight"], models, *scores))
     return Triage(
         vocabulary=vocabulary,

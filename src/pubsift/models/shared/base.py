@@ -106,6 +106,10 @@ class Model(ABC, Generic[SettingsT]):
             for document, words in zip(documents, self.weigh_words(documents), strict=True)
         ]
 
+    def weigh_fields(self, document: Document) -> list[tuple[str, float]]:
+        """Give what each term, type and journal adds, if this architecture reads any."""
+        return []
+
     def attention(self, document: Document) -> AttentionMaps | None:
         """Give the self-attention, if this architecture has any."""
         return None

@@ -23,10 +23,11 @@ class GRUSteps(torch.autograd.Function):
     ) -> Tensor:
         H = U.shape[1]
         h, states, ctx.steps = x.new_zeros(2, sizes[0], H), [], []
-        for x_t in x.split(sizes, 1):  # W x too goes step by step, so that it stays in the cache
+        # W x too goes step by step, so that it stays in the cache.
+        for x_t in torch.split(x, sizes, 1):
             h = h[:, : x_t.shape[1]]
             Wx, Uh = torch.baddbmm(b_W, x_t, W), torch.baddbmm(b_U, h, U)
-            r, z = torch.add(Wx[..., : 2 * H], Uh[..., : 2 * H]).sigmoid_().split(H, -1)
+            r, z = torch.add(Wx[..., : 2 * H], Uh[..., : 2 * H]).sigmoid_().chunk(2, -1)
             reset = r * Uh[..., 2 * H :]
             n = tanh_(Wx[..., 2 * H :] + reset)
             ctx.steps.append((h, r, z, n, reset))

@@ -96,7 +96,7 @@ class BiRNN(nn.Module):
 
     def states(self, x: Tensor, sizes: list[int]) -> Tensor:  # [2, N, D] -> [2, N, H]
         """Run all steps, and keep what the gradient needs."""
-        inputs = (torch.baddbmm(self.b_W, x_t, self.W) for x_t in x.split(sizes, 1))
+        inputs = (torch.baddbmm(self.b_W, x_t, self.W) for x_t in torch.split(x, sizes, 1))
         return torch.cat(list(self._run(inputs)), dim=1)
 
     def _run(self, inputs: Iterable[Tensor]) -> Iterator[Tensor]:

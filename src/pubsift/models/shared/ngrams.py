@@ -1,9 +1,11 @@
 """The words and word pairs of many documents at once, and their TF-IDF values."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from pubsift.entities.mentions import word_types
@@ -18,12 +20,23 @@ _TYPE_IDS = 2**30  # entity types have the ids after this, which no word reaches
 class Words:
     """The N words of some documents, end to end."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(self, documents: Sequence[Document], titles_only: bool = False) -> None:
         self.documents = documents
-        self.ids = np.concatenate([document.ids for document in documents], dtype=np.int64)
-        self.sizes = np.array([len(document.ids) for document in documents])
+        each = [d.ids[: d.title_length] if titles_only else d.ids for d in documents]
+        self.ids = np.concatenate(each, dtype=np.int64)
+        self.sizes = np.array([len(ids) for ids in each])
         self.ends = np.cumsum(self.sizes)
         self.owner = np.repeat(np.arange(len(documents)), self.sizes)
+
+    @cached_property
+    def in_title(self) -> NDArray[np.int64]:
+        """The places of the titles' words."""
+        lengths = np.array([document.title_length for document in self.documents])
+        gaps = self.ends - self.sizes - (np.cumsum(lengths) - lengths)
+        return np.repeat(gaps, lengths) + np.arange(lengths.sum())
+
+    def titles(self) -> "Words":
+        return Words(self.documents, titles_only=True)
 
     def ngrams(self, entities: bool) -> Integers:
         """Give [kinds, N] keys: each word, the pair that it starts, and both again with mentions

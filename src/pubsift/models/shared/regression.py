@@ -1,62 +1,140 @@
-"""Logistic regression with soft labels and with weights to start from, which scikit-learn lacks."""
+"""Logistic regression on blocks of features, with soft labels and with log-odds to start from."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
-from pubsift.models.shared.base import Floats
+from pubsift.models.shared.base import Floats, Mask
 
 # The multiples of a source's weights that are tried. Even the least is strong beside what a few
 # labels teach, so a source for a related task wants that, and one for the same task wants more.
 TRUSTS = (0.15, 0.4, 1.0)
 _FOLDS = 5
+_INTERCEPT_VARIANCE = 25.0  # a penalty too slight to matter
+_TOLERANCE = 0.01  # in log-odds
+# Newton's first step is a ridge regression. At this multiple of c it ranks much as the last does.
+_RIDGE_C = 0.4
+_THREADS = ThreadpoolController()
 
 
-def regression(features: Any, targets: Floats, c: float, prior: Floats) -> tuple[Floats, float]:
-    """Give the weights and the intercept, with the two classes weighed equally.
+@dataclass(frozen=True)
+class Block:
+    """One kind of feature: `scale * values @ basis`, a product that is never worked out.
 
-    The weights are a multiple of `prior`, plus a change whose L2 penalty is 1 / c.
+    With words as the columns of `values`, and each word's parts or vector as its row of `basis`,
+    what is learnt about parts or vectors comes back as one weight for each word.
     """
-    with threadpool_limits(1, "blas"):  # on vectors this short, threads only get in the way
-        trust = _trust(features, targets, c, prior) if prior.any() else 0.0
-        return _solve(features, targets, c, trust * prior)
+
+    values: Any  # [papers, columns]
+    basis: Any = None  # [columns, features]; None where the columns are the features
+    scale: float = 1.0
+
+    @cached_property
+    def _transposed(self) -> tuple[Any, Any]:
+        return self.values.T, None if self.basis is None else self.basis.T
+
+    def where(self, papers: Mask) -> "Block":
+        return replace(self, values=self.values[papers])
+
+    def compact(self) -> "Block":
+        """Leave out the words that none of these papers has. The features stay as they are."""
+        if self.basis is None:
+            return self
+        used = np.flatnonzero(self.values.getnnz(axis=0))
+        return replace(self, values=self.values[:, used], basis=self.basis[used])
+
+    def by_column(self, weights: Floats) -> Floats:
+        columns = weights if self.basis is None else self.basis @ weights.astype(self.basis.dtype)
+        result: Floats = self.scale * columns
+        return result
+
+    def logits(self, weights: Floats) -> Floats:
+        result: Floats = self.values @ self.by_column(weights).astype(self.values.dtype)
+        return result
+
+    def gradient(self, errors: Floats) -> Floats:
+        values, basis = self._transposed
+        columns = values @ errors.astype(values.dtype)
+        result: Floats = self.scale * (columns if basis is None else basis @ columns)
+        return result
 
 
-def _trust(features: Any, targets: Floats, c: float, prior: Floats) -> float:
-    """Take the least multiple, unless a greater one ranks clearly better in cross-validation."""
+def regression(
+    blocks: Sequence[Block], targets: Floats, c: float, known: Floats | float = 0.0, steps: int = 30
+) -> tuple[list[Floats], float]:
+    """Give each block's weights and the intercept, with the two classes weighed equally.
+
+    The weights' L2 penalty is 1 / c. What they give is added to the log-odds that are `known`.
+    """
+    compact = [block.compact() for block in blocks]
+    yes, no = (len(targets) * share / (2 * share.sum()) for share in (targets, 1 - targets))
+
+    def kernel(errors: Floats) -> Floats:
+        """Give the log-odds of the weights that these errors make."""
+        each = (block.logits(c * block.gradient(errors)) for block in compact)
+        return sum(each, start=np.full(len(errors), _INTERCEPT_VARIANCE * errors.sum()))
+
+    def loss(errors: Floats, logits: Floats) -> float:
+        z = known + logits
+        return float(yes @ np.logaddexp(0, -z) + no @ np.logaddexp(0, z) + errors @ logits / 2)
+
+    # Newton's method in the dual, which has one unknown for each paper and not for each feature.
+    errors, logits = np.zeros(len(targets)), np.zeros(len(targets))
+    with _THREADS.limit(limits=1, user_api="blas"):  # on vectors this short, threads get in the way
+        for _ in range(steps):
+            chances = expit(known + logits)
+            curvature = (yes + no) * np.maximum(chances * (1 - chances), 1e-6)
+            step = _solve(kernel, curvature, yes - (yes + no) * chances - errors)
+            moved, size = kernel(step), 1.0
+            while size > 1e-3 and loss(errors + size * step, logits + size * moved) > loss(
+                errors, logits
+            ):
+                size /= 2
+            errors, logits = errors + size * step, logits + size * moved
+            if np.sqrt(np.mean(np.square(moved))) < _TOLERANCE:
+                break
+    weights = [c * block.gradient(errors) for block in compact]
+    return weights, _INTERCEPT_VARIANCE * float(errors.sum())
+
+
+def _solve(kernel: Callable[[Floats], Floats], curvature: Floats, residual: Floats) -> Floats:
+    """Solve (1 + curvature * kernel) step = residual roughly, by conjugate gradients."""
+    root, shape = np.sqrt(curvature), (len(curvature), len(curvature))
+    system = LinearOperator(shape, lambda v: v + root * kernel(root * v), dtype=np.float64)
+    step: Floats = root * cg(system, residual / root, rtol=0.03, maxiter=100)[0]
+    return step
+
+
+def held_out_logits(
+    blocks: Sequence[Block], targets: Floats, c: float, held: Mask, known: Floats | None = None
+) -> Floats:
+    """Learn roughly from the papers that are not `held`, and score those that are."""
+    known = np.zeros(len(targets)) if known is None else known
+    learnt_from = [block.where(~held) for block in blocks]
+    weights, intercept = regression(
+        learnt_from, targets[~held], _RIDGE_C * c, known[~held], steps=1
+    )
+    each = (block.where(held).logits(own) for block, own in zip(blocks, weights, strict=True))
+    return sum(each, start=known[held] + intercept)
+
+
+def trust_in(known: Floats, blocks: Sequence[Block], targets: Floats, c: float) -> float:
+    """Take the least multiple of a source's log-odds, unless a greater one ranks clearly better."""
     from sklearn.metrics import roc_auc_score
 
     labels = targets > 0.5
     if (rarer := min(labels.sum(), (~labels).sum())) < _FOLDS:
         return TRUSTS[0]
     folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
-    learnt = np.zeros(len(labels))
+    least = np.zeros(len(labels))
     for fold in range(_FOLDS):
-        held = folds == fold
-        weights, intercept = _solve(features[~held], targets[~held], c, TRUSTS[0] * prior)
-        learnt[held] = features[held] @ weights + intercept
-    known = features @ prior
-    merits = [roc_auc_score(labels, learnt + (trust - TRUSTS[0]) * known) for trust in TRUSTS]
+        least[folds == fold] = held_out_logits(blocks, targets, c, folds == fold, TRUSTS[0] * known)
+    merits = [roc_auc_score(labels, least + (trust - TRUSTS[0]) * known) for trust in TRUSTS]
     merits[0] += 0.1 / np.sqrt(rarer)
     return TRUSTS[int(np.argmax(merits))]
-
-
-def _solve(features: Any, targets: Floats, c: float, start: Floats) -> tuple[Floats, float]:
-    used = np.flatnonzero(features.getnnz(axis=0))
-    x, known, n = features[:, used], features @ start, len(targets)
-    yes, no = (n * share / (2 * share.sum()) for share in (targets, 1 - targets))
-
-    def loss(values: Floats) -> tuple[float, Floats]:
-        change, z = values[:-1], known + x @ values[:-1] + values[-1]
-        value = yes @ np.logaddexp(0, -z) + no @ np.logaddexp(0, z) + change @ change / (2 * c)
-        errors = (yes + no) * expit(z) - yes
-        return value / n, np.append(errors @ x + change / c, errors.sum()) / n
-
-    options = {"maxiter": 1000, "gtol": 1e-6, "ftol": 1e-14}
-    best = minimize(loss, np.zeros(len(used) + 1), jac=True, method="L-BFGS-B", options=options).x
-    weights = start.copy()
-    weights[used] += best[:-1]
-    return weights, float(best[-1])

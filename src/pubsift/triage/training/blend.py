@@ -55,14 +55,23 @@ def calibrate(scores: Mapping[str, Scores], labels: Labels) -> Blend:
     )
 
 
+def losses(scores: Scores, labels: Labels) -> Scores:
+    """Give each paper's log loss, once the scores are calibrated."""
+    logits = calibrate({"": scores}, labels).logits({"": scores})
+    result: Scores = np.logaddexp(0, logits) - labels * logits
+    return result
+
+
 def choose_members(
     scores: Mapping[str, Scores], labels: Labels, eager: bool = False
 ) -> tuple[list[str], list[str]]:
     """Start from the best member, and admit each other one only for a clear gain in AP.
 
     Each comparison is on the same papers. A network that was tried on fewer folds than another can
-    join, but not lead: one fold is too few to tell. Gives the names chosen, and a line on each.
+    join, but not lead: one fold is too few to tell. The first stage goes only if it is clearly
+    beaten, since a network's fold also chose its epoch. Gives the names, and a line on each.
     """
+    first = next(iter(scores))
     coverage = {name: np.isfinite(values).sum() for name, values in scores.items()}
     enough = sorted(coverage.values())[-2]  # the first stage has scored every paper
     leaders = [name for name in scores if coverage[name] >= enough]
@@ -82,12 +91,25 @@ def choose_members(
         else:
             admitted = gain >= _LEAST_GAIN and low > 0
         verdict = "so it is blended in" if admitted else "too little to blend it in"
+        if not admitted and name == first and paired_gain(shared, members[name], current)[1] <= 0:
+            admitted, verdict = True, "and stays, since it is not clearly the worse"
         reasons.append(
             f"{name}: AP {own:.3f} on {len(shared):,}. "
             f"It adds {gain:+.3f} ({low:+.3f} to {high:+.3f}), {verdict}."
         )
         chosen += [name] if admitted else []
     return chosen, reasons
+
+
+def passes_trial(scores: Mapping[str, Scores], labels: Labels) -> tuple[bool, str]:
+    """Does the second of two members add enough to the first, on one fold, to train its others?"""
+    (first, before), (second, own) = scores.items()
+    blended = calibrate(scores, labels).logits(scores)
+    alone, theirs, both = (average_precision(labels, each) for each in (before, own, blended))
+    return max(theirs, both) - alone >= _LEAST_GAIN, (
+        f"{second}: AP {theirs:.3f} in a trial on {len(labels):,} papers, where {first} has "
+        f"{alone:.3f}. It adds {both - alone:+.3f}, too little to train more."
+    )
 
 
 def _shared(

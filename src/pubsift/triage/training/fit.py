@@ -1,8 +1,7 @@
-"""Runs a plan: has each candidate trained, then blends and calibrates."""
+"""Training from start to end: plan, fit, blend, calibrate."""
 
-import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib.metadata import version
 
 import numpy as np
@@ -13,41 +12,26 @@ from pubsift.triage.drift import Profile
 from pubsift.triage.metrics import average_precision
 from pubsift.triage.model import Provenance, Triage
 from pubsift.triage.training.blend import calibrate, choose_members
-from pubsift.triage.training.dataset import FEW, TrainingSet
-from pubsift.triage.training.label_errors import doubtful_labels
-from pubsift.triage.training.plan import FIRST_STAGE, Candidate, Recipe
+from pubsift.triage.training.dataset import TrainingSet
+from pubsift.triage.training.label_errors import label_errors
+from pubsift.triage.training.plan import make_plan
+from pubsift.triage.training.recipe import FIRST_STAGE, Recipe
 from pubsift.triage.training.teachers import Teacher
 from pubsift.triage.training.trainer import Trainer
-from pubsift.wording import count
-
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Help:
-    """What a model learns from, besides its labels."""
-
-    source: Triage | None = None  # to start from
-    teacher: Triage | None = None
-    self_train: bool = False
+from pubsift.triage.training.transfer import TransferOptions
 
 
 def fit(
     papers: TrainingSet,
     vocabulary: Vocabulary,
     recipe: Recipe,
-    help: Help,
+    transfer: TransferOptions,
     progress: Progress,
     *,
     sources: Sequence[str] = (),
     ranked_order: bool = False,
 ) -> Triage:
-    candidates = recipe.candidates(papers, help.source)
-    teacher = _teacher(help.teacher, papers, candidates) if help.teacher else None
-    honest, flattered = _without_seen(teacher.papers if teacher else papers, help.source, teacher)
-    if honest.rarer < papers.rarer:  # more folds may be needed for a sure cut-off
-        needed = {c.name: c.runs for c in recipe.candidates(honest, help.source)}
-        candidates = [replace(c, runs=max(c.runs, needed.get(c.name, 0))) for c in candidates]
+    plan = make_plan(papers, recipe, transfer)
     provenance = Provenance(
         pubsift=version("pubsift"),
         sources=list(sources),
@@ -57,81 +41,29 @@ def fit(
         seed=recipe.seed,
         ranked_order=ranked_order,
         comparison=[],
-        folds=honest.digest,
+        folds=plan.papers.digest,
         unlabelled=len(papers.unlabelled),
-        seen_before=flattered,
+        seen_before=plan.seen_before,
     )
-    trainer = Trainer(honest, vocabulary, recipe.seed, help.source, teacher)
-    if not help.self_train:
-        return _blended(trainer, candidates, provenance, progress)
-
+    trainer = Trainer(plan, vocabulary)
+    if not transfer.self_train:
+        return _fit_and_blend(trainer, provenance, progress)
     first_round, second_round = progress.split([("first round", 1), ("self-training", 2)])
-    first = _blended(trainer, candidates, provenance, first_round)
-    trainer = replace(trainer, teacher=Teacher(first, honest, sure_only=True))
-    chosen = [c for c in candidates if c.name in [member.name for member in first.members]]
-    second = _blended(trainer, chosen, provenance, second_round)
-    both = np.isfinite(first.held_out_logits + second.held_out_logits) & honest.counted
-    before, after = (
-        average_precision(honest.labels[both], model.held_out_logits[both])
-        for model in (first, second)
-    )
-    lines = [
-        *second.provenance.comparison,
-        f"Self-training took held-out AP from {before:.3f} to {after:.3f}.",
-    ]
-    return replace(second, provenance=replace(second.provenance, comparison=lines))
+    return _self_train(_fit_and_blend(trainer, provenance, first_round), trainer, second_round)
 
 
-def _teacher(model: Triage, papers: TrainingSet, candidates: Sequence[Candidate]) -> Teacher:
-    """If the teacher was trained on these very papers, deal them into its folds."""
-    alike = replace(papers, seed=model.provenance.seed)
-    teacher = Teacher(model, alike if alike.digest == model.provenance.folds else papers)
-    first_folds = (teacher.papers.folds(candidate.folds)[0] for candidate in candidates)
-    teacher.shares_folds &= all(map(teacher.can_teach, first_folds))
-    return teacher
+def _fit_and_blend(trainer: Trainer, provenance: Provenance, progress: Progress) -> Triage:
+    papers = trainer.plan.papers
+    members, notes = trainer.members(progress)
 
-
-def _without_seen(
-    papers: TrainingSet, source: Triage | None, teacher: Teacher | None
-) -> tuple[TrainingSet, bool]:
-    """Stop counting the papers that an earlier model has learnt from, whose scores are too good.
-
-    If too few would be left, count them all, and say that the figures are flattered.
-    """
-    seen, flattered = np.zeros(len(papers.records), bool), False
-    for model in filter(None, [source, teacher.model if teacher else None]):
-        if teacher and teacher.shares_folds and model is not source:
-            seen |= ~model.counted
-            flattered = model.provenance.seen_before
-        else:
-            seen |= np.array(list(map(model.has_seen, papers.records)))
-        papers = replace(papers, fingerprints=np.union1d(papers.fingerprints, model.fingerprints))
-    if not (number := int((seen & papers.counted).sum())):
-        return papers, flattered
-    unseen = replace(papers, counted=papers.counted & ~seen)
-    enough = unseen.rarer >= min(FEW, papers.rarer)
-    log.warning(
-        "The earlier model has learnt from %s of these. %s",
-        count(number, "paper"),
-        "They are learnt from again, but the cut-off and the expected figures rest on the others."
-        if enough
-        else "Too few others are left, so the figures are too good and recall is not promised.",
-    )
-    return (unseen, flattered) if enough else (papers, True)
-
-
-def _blended(
-    trainer: Trainer, candidates: Sequence[Candidate], provenance: Provenance, progress: Progress
-) -> Triage:
-    papers, members = trainer.papers, trainer.members(candidates, progress)
     labels = papers.labels[papers.counted]
     scores = {member.name: member.held_out[papers.counted] for member in members}
     if provenance.model == "auto" and len(members) > 1:
         chosen, reasons = choose_members(scores, labels, eager=provenance.effort == "best")
     else:
         chosen, reasons = [members[-1].name], []
+
     blend = calibrate({name: scores[name] for name in chosen}, labels)
-    doubts = doubtful_labels(papers, members, blend)
     return Triage(
         vocabulary=trainer.vocabulary,
         members=[
@@ -144,6 +76,34 @@ def _blended(
         background=papers.background,
         counted=papers.counted,
         fingerprints=papers.fingerprints,
-        provenance=replace(provenance, comparison=reasons, doubtful_labels=doubts),
+        provenance=replace(
+            provenance,
+            comparison=[*reasons, *notes],
+            doubtful_labels=label_errors(papers, members, blend),
+        ),
         profile=Profile.of(trainer.examples.documents, papers.kinds, trainer.vocabulary),
     )
+
+
+def _self_train(first: Triage, trainer: Trainer, progress: Progress) -> Triage:
+    """Train the members that were chosen again, with the first model as their teacher."""
+    papers, kept = trainer.plan.papers, {member.name: member for member in first.members}
+    candidates = [
+        replace(c, settings=kept[c.name].models[0].settings, fixed=None, on_trial=False)
+        for c in trainer.plan.candidates
+        if c.name in kept
+    ]
+    teacher = Teacher(first, papers, sure_only=True)
+    plan = replace(trainer.plan, candidates=candidates, teacher=teacher)
+    second = _fit_and_blend(Trainer(plan, trainer.vocabulary), first.provenance, progress)
+
+    both = np.isfinite(first.held_out_logits + second.held_out_logits) & papers.counted
+    before, after = (
+        average_precision(papers.labels[both], model.held_out_logits[both])
+        for model in (first, second)
+    )
+    lines = [
+        *second.provenance.comparison,
+        f"Self-training took held-out AP from {before:.3f} to {after:.3f}.",
+    ]
+    return replace(second, provenance=replace(second.provenance, comparison=lines))

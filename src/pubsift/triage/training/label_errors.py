@@ -14,7 +14,7 @@ _MOST = 25
 _LEAST_CHANCE = 0.9  # that the label is wrong
 
 
-def doubtful_labels(
+def label_errors(
     papers: TrainingSet, members: Sequence[Member], blend: Blend
 ) -> list[dict[str, Any]]:
     """Give the worst first. The linear first stage speaks for papers that no network held out."""

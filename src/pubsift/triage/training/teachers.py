@@ -24,9 +24,16 @@ class Teacher:
     its models that never saw that fold.
     """
 
-    def __init__(self, model: Triage, papers: TrainingSet, sure_only: bool = False) -> None:
+    def __init__(
+        self,
+        model: Triage,
+        papers: TrainingSet,
+        sure_only: bool = False,
+        must_teach: Sequence[Mask] = (),
+    ) -> None:
         self.model, self.papers, self.sure_only = model, papers, sure_only
         self.shares_folds = model.provenance.folds == papers.digest
+        self.shares_folds &= all(map(self.can_teach, must_teach))
         self._unjudged = model.encode(papers.unlabelled)
         self._scores: dict[Model[Any], Floats] = {}
 

@@ -1,27 +1,27 @@
-"""Trains candidates on their folds."""
+"""Fits a plan's candidates on their folds."""
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pubsift.errors import PubsiftError
 from pubsift.models import model_class
 from pubsift.models.linear import Linear
-from pubsift.models.shared.base import Examples, Floats, Model
+from pubsift.models.shared.base import Examples, Floats, Mask, Model
 from pubsift.progress import SILENT, Progress
 from pubsift.text.vocabulary import Document, Vocabulary
-from pubsift.triage.model import Member, Triage
-from pubsift.triage.training.dataset import TrainingSet
-from pubsift.triage.training.plan import FIRST_STAGE, Candidate
+from pubsift.triage.model import Member
+from pubsift.triage.training.blend import passes_trial
+from pubsift.triage.training.feature_weights import chosen_settings
+from pubsift.triage.training.plan import Plan
 from pubsift.triage.training.positive_unlabelled import relabelled
-from pubsift.triage.training.teachers import Teacher
+from pubsift.triage.training.recipe import Candidate
 
-_Fit = tuple[Model[Any], Floats]
+_CHOOSING = 6  # what it costs to choose the linear model's settings, in its fits
 
 
 class Diverged(PubsiftError):
@@ -29,64 +29,77 @@ class Diverged(PubsiftError):
 
 
 @dataclass(frozen=True)
+class Fit:
+    model: Model[Any]
+    held_out: Floats  # for each paper; NaN for those that the model learnt from
+
+
+@dataclass(frozen=True)
 class Trainer:
-    papers: TrainingSet
+    plan: Plan
     vocabulary: Vocabulary
-    seed: int
-    source: Triage | None = None  # whose members are started from
-    teacher: Teacher | None = None
-    _lessons: dict[bytes, Examples] = field(default_factory=dict, init=False)
+    _learnt_from: dict[bytes, Examples] = field(default_factory=dict, init=False)
 
     @cached_property
     def examples(self) -> Examples:
-        return Examples(self.vocabulary.read(self.papers.records), self.papers.labels)
+        papers = self.plan.papers
+        return Examples(self.vocabulary.read(papers.records), papers.labels)
 
     def folds(self, candidate: Candidate) -> list[int]:
         """Give the folds to train: the candidate's, as far as the teacher's networks reach."""
-        folds = self.papers.folds(candidate.folds)[: candidate.runs]
-        taught = list(itertools.takewhile(self.teacher.can_teach, folds)) if self.teacher else []
+        folds, teacher = (
+            self.plan.papers.folds(candidate.folds)[: candidate.runs],
+            self.plan.teacher,
+        )
+        taught = list(itertools.takewhile(teacher.can_teach, folds)) if teacher else []
         return list(range(len(taught or folds)))
 
-    def members(self, candidates: Sequence[Candidate], progress: Progress) -> list[Member]:
-        jobs: list[tuple[Candidate, int | None]] = []
-        parts = []
+    def members(self, progress: Progress) -> tuple[list[Member], list[str]]:
+        """Give a member for each candidate, and a line on each that failed its trial instead."""
+        candidates = self.plan.candidates
         for candidate in candidates:
             self._model(candidate, 0).prepare()
-            own = [*self.folds(candidate), *([] if candidate.is_network else [None])]
-            jobs += [(candidate, fold) for fold in own]
-            cost = model_class(candidate.name).cost
-            parts += [(f"{candidate.name} {n + 1}/{len(own)}", cost) for n in range(len(own))]
+        costs = [model_class(c.name).cost * len(self.folds(c)) for c in candidates]
+        costs[0] += _CHOOSING
+        guesses = self.plan.teacher is not None or self.plan.papers.lacks_rejected
+        guessing, *parts = progress.split(
+            [("guessing labels", 0.2 * sum(costs) + 15 if guesses else 0)]
+            + [(candidate.name, cost) for candidate, cost in zip(candidates, costs, strict=True)]
+        )
+        self._guess_labels(guessing)
 
-        guessing = self.teacher is not None or self.papers.lacks_rejected
-        share = 0.2 * sum(cost for _, cost in parts) + 15 if guessing else 0
-        first, *rest = progress.split([("guessing labels", share), *parts])
-        folds = {mask.tobytes(): mask for mask in itertools.starmap(self._held_out, jobs)}
-        for mask, part in zip(folds.values(), first.split([("", 1)] * len(folds)), strict=True):
-            self._lesson(mask, part)
-
-        results: dict[str, list[_Fit]] = {candidate.name: [] for candidate in candidates}
-        networks = []
-        for (candidate, fold), part in zip(jobs, rest, strict=True):
-            if candidate.is_network and not model_class(candidate.name).trains_alone:
-                networks.append((partial(self.fit, candidate, fold), part))
+        fits: dict[str, list[Fit]] = {candidate.name: [] for candidate in candidates}
+        members, notes, waiting = [], [], []
+        for candidate, part in zip(candidates, parts, strict=True):
+            if not candidate.is_network:
+                members.append(self._linear_member(candidate, part))
+                continue
+            folds = self.folds(candidate)
+            each = part.split([(f"{fold + 1}/{len(folds)}", 1) for fold in folds])
+            jobs = [(partial(self.fit, candidate, fold), each[fold]) for fold in folds]
+            if candidate.on_trial:
+                job, its_part = jobs.pop(0)
+                trial = job(its_part)
+                passed, note = self._judge_trial(members[0], trial)
+                if not passed:
+                    notes.append(note)
+                    part(1.0)
+                    continue
+                fits[candidate.name].append(trial)
+            if model_class(candidate.name).trains_alone:
+                fits[candidate.name] += [job(its_part) for job, its_part in jobs]
             else:
-                results[candidate.name].append(self.fit(candidate, fold, part))
-        if networks:
+                waiting += jobs
+        if waiting:
             from pubsift.models.shared.device import side_by_side
 
-            for result in side_by_side(networks):
-                results[result[0].name].append(result)
+            for fit in side_by_side(waiting):
+                fits[fit.model.name].append(fit)
 
-        return [
-            Member(
-                name,
-                0.0,
-                [model for model, _ in (fits if fits[0][0].is_network else fits[-1:])],
-                np.fmax.reduce([held_out for _, held_out in fits]),
-                self._untagged(fits) if name == FIRST_STAGE else None,
-            )
-            for name, fits in results.items()
-        ]
+        for name, own in fits.items():
+            if own:
+                members.append(Member(name, 0.0, [fit.model for fit in own], _joined(own)))
+        return members, notes
 
     def fit(
         self,
@@ -94,56 +107,99 @@ class Trainer:
         fold: int | None,
         progress: Progress,
         on_epoch: Callable[[float], None] | None = None,
-    ) -> _Fit:
+    ) -> Fit:
         """Fit on all papers but those of `fold`, and give the model with its scores of those."""
         model, chosen = self._model(candidate, fold or 0), self._held_out(candidate, fold)
         model.on_epoch = on_epoch or model.on_epoch
-        seed = int(np.random.SeedSequence([self.seed, fold or 0]).generate_state(1)[0])
+        seed = int(np.random.SeedSequence([self.plan.seed, fold or 0]).generate_state(1)[0])
         held_out = self.examples.where(chosen)
-        model.fit(self._lesson(chosen, SILENT), held_out or None, seed, progress)
+        model.fit(self._without(chosen, SILENT), held_out or None, seed, progress)
         model.source = None
         scores = np.full(len(self.examples), np.nan)
         scores[chosen] = model.score(held_out.documents)
         if not np.isfinite(scores[chosen]).all():
             raise Diverged(f"Training {candidate.name} diverged. Lower its learning_rate.")
-        return model, scores
+        return Fit(model, scores)
 
-    def _untagged(self, fits: Sequence[_Fit]) -> Floats | None:
-        """A cascade's first stage goes without the tagger, so it needs its own held-out scores."""
-        scores = np.full(len(self.examples), np.nan)
-        for model, held_out in fits:
-            if not (isinstance(model, Linear) and model.settings.entities):
-                return None
-            chosen = np.isfinite(held_out)
-            scores[chosen] = model.without_entities().score(self.examples.where(chosen).documents)
-        return scores
+    def _linear_member(self, candidate: Candidate, progress: Progress) -> Member:
+        """Choose its settings, score each fold, then fit it once more, on all papers."""
+        papers, folds = self.plan.papers, self.folds(candidate)
+        model = self._model(candidate, 0)
+        assert isinstance(model, Linear)
+        names = [f"{fold + 1}/{len(folds)}" for fold in folds]
+        choosing, *each, last = progress.split(
+            [("weighing the features", _CHOOSING * model.cost), *((n, 1) for n in [*names, "all"])]
+        )
+        if candidate.fixed is not None:
+            judged = self.examples.where(papers.counted), papers.slices[papers.counted]
+            settings = chosen_settings(model, *judged, candidate.fixed, choosing)
+            candidate = replace(candidate, settings=settings)
+
+        held_out, from_fields, untagged = np.full((3, len(self.examples)), np.nan)
+        for fold, part in zip(folds, each, strict=True):
+            fit, chosen = self.fit(candidate, fold, part), self._held_out(candidate, fold)
+            assert isinstance(fit.model, Linear)
+            documents = self.examples.where(chosen).documents
+            held_out[chosen] = fit.held_out[chosen]
+            from_fields[chosen] = fit.model.fields.logits(documents)
+            if candidate.settings.entities:  # a cascade's first stage goes without the tagger
+                untagged[chosen] = fit.model.text_only().score(documents)
+        model = self.fit(candidate, None, last).model
+        assert isinstance(model, Linear)
+        return Member(
+            candidate.name,
+            0.0,
+            [model],
+            held_out,
+            untagged if candidate.settings.entities else None,
+            from_fields if model.fields.tables else None,
+        )
+
+    def _judge_trial(self, first_stage: Member, trial: Fit) -> tuple[bool, str]:
+        papers = self.plan.papers
+        scored = np.isfinite(trial.held_out) & papers.counted
+        scores = {first_stage.name: first_stage.held_out, trial.model.name: trial.held_out}
+        return passes_trial({n: own[scored] for n, own in scores.items()}, papers.labels[scored])
 
     def _model(self, candidate: Candidate, fold: int) -> Model[Any]:
         model = model_class(candidate.name)(candidate.settings, self.vocabulary)
-        for member in self.source.members if self.source else []:
+        for member in self.plan.source.members if self.plan.source else []:
             if member.name == candidate.name:
                 model.source = member.models[fold % len(member.models)]
         return model
 
-    def _held_out(self, candidate: Candidate, fold: int | None) -> NDArray[np.bool_]:
+    def _held_out(self, candidate: Candidate, fold: int | None) -> Mask:
         if fold is None:
-            return np.zeros(len(self.papers.records), bool)
-        return self.papers.folds(candidate.folds)[fold]
+            return np.zeros(len(self.examples), bool)
+        return self.plan.papers.folds(candidate.folds)[fold]
 
-    def _lesson(self, held_out: NDArray[np.bool_], progress: Progress) -> Examples:
+    def _guess_labels(self, progress: Progress) -> None:
+        """Do it for every fold beforehand, so that networks side by side don't each do it."""
+        masks = [self._held_out(c, fold) for c in self.plan.candidates for fold in self.folds(c)]
+        distinct = {m.tobytes(): m for m in [*masks, np.zeros(len(self.examples), bool)]}
+        parts = progress.split([("", 1)] * len(distinct))
+        for mask, part in zip(distinct.values(), parts, strict=True):
+            self._without(mask, part)
+
+    def _without(self, held_out: Mask, progress: Progress) -> Examples:
         """Give what a fold learns from. No guess in it rests on the papers that it holds out."""
-        if (key := held_out.tobytes()) not in self._lessons:
-            papers, examples = self.papers, self.examples.where(~held_out)
+        if (key := held_out.tobytes()) not in self._learnt_from:
+            papers, examples = self.plan.papers, self.examples.where(~held_out)
             if papers.lacks_rejected:
                 layout = papers.background[~held_out], papers.slices[~held_out]
                 examples = relabelled(examples, *layout, self.vocabulary, progress)
-            if self.teacher:
-                chosen, chances = self.teacher.guesses(held_out, progress)
+            if self.plan.teacher:
+                chosen, chances = self.plan.teacher.guesses(held_out, progress)
                 unjudged = list(itertools.compress(self._unjudged, chosen))
                 examples = examples.with_guesses(unjudged, chances)
-            self._lessons[key] = examples
-        return self._lessons[key]
+            self._learnt_from[key] = examples
+        return self._learnt_from[key]
 
     @cached_property
     def _unjudged(self) -> list[Document]:
-        return self.vocabulary.read(self.papers.unlabelled)
+        return self.vocabulary.read(self.plan.papers.unlabelled)
+
+
+def _joined(fits: Sequence[Fit]) -> Floats:
+    scores: Floats = np.fmax.reduce([fit.held_out for fit in fits])
+    return scores

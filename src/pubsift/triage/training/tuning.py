@@ -21,7 +21,7 @@ from pubsift.models import model_class
 from pubsift.models.shared.settings import Range
 from pubsift.progress import Progress
 from pubsift.triage.metrics import average_precision
-from pubsift.triage.training.plan import Recipe
+from pubsift.triage.training.recipe import Recipe
 from pubsift.triage.training.trainer import Diverged, Trainer
 from pubsift.wording import count
 
@@ -64,8 +64,7 @@ def search(
     trainer: Trainer, recipe: Recipe, trials: int, store: Path | None, progress: Progress
 ) -> Search:
     """Run trials until there are so many. Each is kept in `store` as soon as it ends."""
-    fixed = {name.strip().replace("-", "_") for name in recipe.changes}
-    ranges = {n: v for n, v in model_class(recipe.model).space.items() if n not in fixed}
+    ranges = {n: v for n, v in model_class(recipe.model).space.items() if n not in recipe.fixed}
     preset = {name: getattr(recipe.settings(recipe.model), name) for name in ranges}
     space = {name: _distribution(values, preset[name]) for name, values in ranges.items()}
     if not space:
@@ -100,7 +99,8 @@ def _run(
 ) -> None:
     """Score one trial. It is pruned at an epoch, or a fold, where it is below the median."""
     changed = replace(recipe, changes={**recipe.changes, **trial.params})
-    candidate, papers = changed.candidates(trainer.papers)[-1], trainer.papers
+    papers = trainer.plan.papers
+    candidate = changed.candidates(papers.rarer)[-1]
     runs = len(trainer.folds(candidate))
     scores, steps = np.full(len(papers.labels), np.nan), list[float]()
 
@@ -113,9 +113,8 @@ def _run(
     by_epoch = candidate.is_network and runs == 1
     try:
         for fold, part in enumerate(progress.split([("", 1)] * runs)):
-            scores = np.fmax(
-                scores, trainer.fit(candidate, fold, part, report if by_epoch else None)[1]
-            )
+            fit = trainer.fit(candidate, fold, part, report if by_epoch else None)
+            scores = np.fmax(scores, fit.held_out)
             scored = np.isfinite(scores) & papers.counted
             value = average_precision(papers.labels[scored], scores[scored])
             if fold + 1 < runs:
@@ -154,8 +153,9 @@ def _importance(
 def _study_name(trainer: Trainer, recipe: Recipe) -> str:
     """A digest of all that a trial's score depends on, so that only the same search is resumed."""
     digest = hashlib.sha256(json.dumps(asdict(recipe), sort_keys=True, default=str).encode())
+    papers = trainer.plan.papers
     digest.update(repr(model_class(recipe.model).space).encode())
-    for array in (trainer.papers.labels, trainer.papers.slices, trainer.vocabulary.codes):
+    for array in (papers.labels, papers.slices, trainer.vocabulary.codes):
         digest.update(array.tobytes())
     for document in trainer.examples.documents:
         digest.update(document.ids.tobytes())

@@ -10,6 +10,7 @@ from corpora import CORPORA
 from runs import Run, print_table, spread, test_labels
 
 import pubsift
+from pubsift.text.vectors import FIRST_VECTORS
 from pubsift.triage.metrics import decision_measures, interval
 from pubsift.triage.training.blend import paired_gain
 
@@ -55,7 +56,9 @@ CLAIMS = [
 
 
 def plan(preset: str) -> dict[str, list[Run]]:
-    options = () if preset == "default" else ("--preset", preset)
+    """Neither paper left abstracts out, and both had vectors of molecular biology."""
+    options = ("--set", "abstract_dropout=0") if preset == "default" else ("--preset", preset)
+    options += ("--vectors", str(FIRST_VECTORS))
     rows = {}
     for name in [name for name in PUBLISHED if not name.startswith("IAS")]:
         seeds = SEEDS if name in ("PM hrnn", "PM capsule") else SEEDS[:1]

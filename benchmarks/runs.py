@@ -25,7 +25,11 @@ class Run:
 
     @property
     def path(self) -> Path:
-        parts = [self.corpus, self.model, *(option.lstrip("-") for option in self.options)]
+        parts = [
+            self.corpus,
+            self.model,
+            *(Path(option.lstrip("-")).name for option in self.options),
+        ]
         return WORK / f"{'_'.join(parts)}_{self.seed}.model"
 
     def figures(self) -> dict:

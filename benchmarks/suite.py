@@ -20,6 +20,7 @@ from tasks import CHOOSING, NAMES, Task
 
 import pubsift
 from pubsift import Record
+from pubsift.text.vectors import FIRST_VECTORS
 
 Scores = NDArray[np.float64]
 GROUPS = {
@@ -37,7 +38,7 @@ def script(training: list[Record], test: list[Record]) -> Scores:
     return model.decision_function(texts_of(test))
 
 
-def ours(training: list[Record], test: list[Record], **options: str) -> Scores:
+def ours(training: list[Record], test: list[Record], **options: object) -> Scores:
     model = pubsift.train(training, **options)
     print(model.summary)
     return model.score(test)
@@ -53,6 +54,10 @@ SYSTEMS: dict[str, Callable[[list[Record], list[Record]], Scores]] = {
     "quick": partial(ours, effort="quick"),
     "default": ours,
     "text-only": text_only,
+    "hrnn": partial(ours, model="hrnn", preset="small", networks=1),
+    "hrnn-first-vectors": partial(
+        ours, model="hrnn", preset="small", networks=1, vectors=FIRST_VECTORS
+    ),
     "embedding": partial(ours, model="embedding"),
 }
 

@@ -12,8 +12,8 @@ DATA = Path(pubsift.__file__).parent / "data"
 CORPORA = SHARED / "corpora"
 
 
-def test_all_shipped_weights_stay_under_40_mb():
-    assert 0 < sum(path.stat().st_size for path in DATA.iterdir()) < 40_000_000
+def test_all_shipped_weights_stay_under_50_mb():
+    assert 0 < sum(path.stat().st_size for path in DATA.iterdir()) < 50_000_000
 
 
 @pytest.mark.parametrize("name", ["ppi-mutation", "ppi"])

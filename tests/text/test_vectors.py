@@ -75,6 +75,7 @@ def test_trained_vectors_put_words_of_one_topic_together_in_every_format(tmp_pat
     for name in ("a.txt", "a.bin", "a.safetensors"):
         assert pubsift.train_vectors(papers, tmp_path / name, dimensions=16) == 300
 
+    KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
     text = KeyedVectors.load_word2vec_format(str(tmp_path / "a.txt"))
     binary = KeyedVectors.load_word2vec_format(str(tmp_path / "a.bin"), binary=True)
     assert all(word.startswith("gene") for word, _ in text.most_similar("gene7", topn=20))

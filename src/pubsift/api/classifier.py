@@ -14,6 +14,7 @@ from pubsift.api.training import train
 from pubsift.errors import UsageError
 from pubsift.record import Record
 from pubsift.text.sentences import sentence_spans
+from pubsift.triage.ranking import bare_titles
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -71,7 +72,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.column_stack([1 - scores, scores])
 
     def predict(self, X: Iterable[Any]) -> NDArray[Any]:
-        kept = self.predict_proba(X)[:, 1] >= self.model_.threshold(self.recall)
+        records = _records(X)
+        scores = self.predict_proba(records)[:, 1]
+        usual, bare = (self.model_.threshold(self.recall, bare_title=b) for b in (False, True))
+        kept = scores >= np.where(bare_titles(records), bare, usual)
         return self.classes_[kept.astype(np.intp)]
 
     def __sklearn_tags__(self) -> Any:

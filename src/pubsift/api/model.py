@@ -55,9 +55,15 @@ class Model:
         logits = ranking.score_all(self.triage, records, Progress())
         return probabilities(logits, self.prevalence, prevalence)
 
-    def threshold(self, recall: float | None = 0.95, *, prevalence: float | None = None) -> float:
+    def threshold(
+        self,
+        recall: float | None = 0.95,
+        *,
+        prevalence: float | None = None,
+        bare_title: bool = False,
+    ) -> float:
         """Give the least score that is kept at this recall; for None, at the best held-out F1."""
-        logit = np.array(self.cut_off(recall, prevalence).logit)
+        logit = self.cut_off(recall, prevalence).for_each(np.array(bare_title))
         return float(probabilities(logit, self.prevalence, prevalence))
 
     def rank(
@@ -117,8 +123,7 @@ class Model:
     def cut_off(self, recall: float | None, prevalence: float | None) -> CutOff:
         if prevalence is not None:
             check_share("prevalence", prevalence)
-        held_out = self.triage.held_out
-        return held_out.for_best_f1() if recall is None else held_out.for_recall(recall)
+        return self.triage.cut_off(recall)
 
     def __repr__(self) -> str:
         return f"<pubsift model: {' + '.join(member.name for member in self.triage.voters)}>"

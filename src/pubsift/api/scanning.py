@@ -97,7 +97,7 @@ def scan_files(
         parts.note_written(folder, output)
     job.tidy(keep=not clean or bool(job.faults))
 
-    read, kept = max(totals.records, 1), int((job.rows["logit"] >= cut.logit).sum())
+    read, kept = max(totals.records, 1), int(job.rows["keep"].sum())
     whole = len(files) - len(job.faults)
     lines = [
         f"Scanned {count(totals.records, 'record')} in {count(whole, 'file')}"

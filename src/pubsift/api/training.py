@@ -44,6 +44,7 @@ def train(
     unlabelled: Papers | None = None,
     self_train: bool = False,
     teacher: Model | PathLike | None = None,
+    fast: bool = False,
     ranked_order: bool = False,
     seed: int = 0,
     progress: Listener | None = None,
@@ -57,11 +58,14 @@ def train(
         seed=seed,
         networks=networks,
         encoder=None if encoder is None else str(encoder),
+        fast=fast,
     )
     if (teacher is not None or self_train) and not Input.of(unlabelled).items:
         raise UsageError("--teacher and --self-train need papers to label. Give --unlabelled.")
     if teacher is not None and self_train:
         raise UsageError("--teacher and --self-train each label the same papers. Give one of them.")
+    if fast and self_train:
+        raise UsageError("--fast and --self-train each label the same papers. Give one of them.")
     if start_from is not None and vectors is not None:
         raise UsageError("The model to start from brings its own vectors. Leave out --vectors.")
     source, guide = (None if m is None else as_model(m).triage for m in (start_from, teacher))
@@ -76,6 +80,7 @@ def train(
         size=background_size,
         unlabelled=unlabelled,
         transfer=TransferOptions(source, guide, self_train),
+        learn_words=not fast,
     )
     return material.fit(recipe, whole, ranked_order)
 
@@ -103,7 +108,9 @@ class Material:
         size: int | None = None,
         unlabelled: Papers | None = None,
         transfer: TransferOptions | None = None,
+        learn_words: bool = True,
     ) -> "Material":
+        """With `learn_words`, the unlabelled papers also bring words, and vectors for them."""
         records, transfer = judged.records(progress), transfer or TransferOptions()
         usable = judged_papers(records, judged.name)
         random_papers, pile = Input.of(background), Input.of(unlabelled)
@@ -121,7 +128,8 @@ class Material:
             )
 
         progress(0.0, "reading the words")
-        texts = [f"{r.title} {r.abstract}" for r in (*papers.records, *papers.unlabelled)]
+        with_words = [*papers.records, *(papers.unlabelled if learn_words else [])]
+        texts = [f"{record.title} {record.abstract}" for record in with_words]
         counts = count_papers_with_word(texts)
         path = word_vectors.DEFAULT_VECTORS if vectors is None else as_path(vectors)
         known = (
@@ -129,7 +137,7 @@ class Material:
             if transfer.source
             else word_vectors.read_vectors(path, counts)
         )
-        if transfer.source or unjudged:
+        if transfer.source or (unjudged and learn_words):
             known = with_new_words(known, texts, counts)
         return cls(
             papers,

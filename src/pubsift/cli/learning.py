@@ -22,7 +22,7 @@ Preset = Annotated[
     str,
     Option(
         metavar="NAME",
-        help="A network's settings: default; paper, as published; small, for transformer.",
+        help="A network's settings: default; paper, as published; small, for hrnn and transformer.",
     ),
 ]
 Changes = Annotated[
@@ -84,6 +84,9 @@ def train(
         str | None,
         Option(metavar="MODEL", help="Learn this model's scores of the unlabelled papers."),
     ] = None,
+    fast: Annotated[
+        bool, Option("--fast", help="Distil the networks into one small one, for quick scans.")
+    ] = False,
     ranked_order: Annotated[
         bool, Option("--ranked-order", help="The papers were judged best first, not at random.")
     ] = False,
@@ -123,6 +126,7 @@ def train(
             unlabelled=files(unlabelled),
             self_train=self_train,
             teacher=teacher,
+            fast=fast,
             ranked_order=ranked_order,
             seed=seed,
             progress=progress,

@@ -76,6 +76,7 @@ class HRNN(Network[HRNNSettings]):
             learning_rate=0.001,
             l2=1e-5,
             averaging=0.0,
+            abstract_dropout=0.0,
             stop_on="f1",
             held_out=0.05,
             epochs=20,

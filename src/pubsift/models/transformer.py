@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from pubsift.models.shared.base import Arrays, Evidence, Examples, Floats
-from pubsift.models.shared.device import half_precision, seeded
+from pubsift.models.shared.device import choose_device, half_precision, seeded
 from pubsift.models.shared.encoder import (
     BIOMEDICAL,
     DESIGN,
@@ -100,9 +100,10 @@ class Transformer(TorchModel[TransformerSettings, Classifier]):
                 layer = re.search(r"\.(\d+)\.", name)
                 if int(layer[1]) < frozen if layer else "embed" in name:
                     parameter.requires_grad_(False)
-        if half_precision(torch.device("cpu")) and not torch.cuda.is_available():
+        device = choose_device()
+        if device.type == "cpu" and half_precision(device):
             body.set_attn_implementation("eager")  # in 16 bits, a CPU trains faster with it
-        with seeded(seed):  # the encoder's dropout
+        with seeded(seed, device):  # the encoder's dropout
             super().fit(examples, held_out, seed, progress)
 
     def first_guess(self, examples: Examples, seed: int) -> None:

@@ -20,14 +20,21 @@ from numpy.typing import NDArray
 from pubsift.errors import OutputError
 from pubsift.record import Record
 
-VERSION = 2
+VERSION = 3
 NO_TEXT = 0  # as a version, below any that has a text
 EVERY_VERSION = -1  # of a deletion that names none
 # A row for each record or deletion. `first` is the first stage's log-odds.
 CHANGE = np.dtype([("pmid", "<u4"), ("version", "<i2"), ("deletes", "?"), ("first", "<f4")])
 # A row for each record that the model scored and may give. `size` is 0 if its text was not stored.
 SCORED = np.dtype(
-    [("position", "<u4"), ("logit", "<f8"), ("tie", "<u8"), ("offset", "<u8"), ("size", "<u4")]
+    [
+        ("position", "<u4"),
+        ("logit", "<f8"),
+        ("tie", "<u8"),
+        ("offset", "<u8"),
+        ("size", "<u4"),
+        ("keep", "?"),
+    ]
 )
 Rows = NDArray[Any]
 

@@ -116,7 +116,7 @@ class Scan:
         scores = probabilities(self.rows["logit"], self._plan.model.prevalence, prevalence)
         for place, row in enumerate(self.rows):
             found = self._parts[row["part"]].stored(int(row["offset"]), int(row["size"]))
-            keep = bool(row["logit"] >= self._plan.cut.logit)
+            keep = bool(row["keep"])
             yield with_verdict(
                 found.record, place + 1, scores[place], keep, found.unsure, found.why
             )

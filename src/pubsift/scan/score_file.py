@@ -48,6 +48,7 @@ class _Paper:
     position: int
     paper: Article | Record = field(compare=False)
     document: Document = field(compare=False)
+    keep: bool = field(default=False, compare=False)
 
 
 def sift(model: Triage, task: Task) -> None:
@@ -93,6 +94,7 @@ class _Sieve:
             list(map(_texts, wanted.values())),
             [annotations_of(p) if isinstance(p, Record) else () for p in wanted.values()],
         )
+        documents = self._model.without_placeholders(documents)
         papers = [
             _Paper(np.nan, position, paper, document)
             for (position, paper), document in zip(wanted.items(), documents, strict=True)
@@ -102,7 +104,8 @@ class _Sieve:
         if self._cascade and only is None:
             first = self._cascade.stage.score([paper.document for paper in papers])
             rows["first"][[paper.position - self._read for paper in papers]] = first
-            papers = list(itertools.compress(papers, first >= self._cascade.threshold))
+            passes = self._cascade.passes([paper.document for paper in papers], first)
+            papers = list(itertools.compress(papers, passes))
         self._changes.append(rows)
         self._read += len(batch)
         self._waiting += papers
@@ -125,15 +128,16 @@ class _Sieve:
         documents = [paper.document for paper in waiting]
         if self._model.reads_fields:  # only now, since the cascade goes without them
             documents = [replace(p.document, fields=fields_of(p.paper)) for p in waiting]
-        logits = self._model.logits(documents).tolist()
+        logits = self._model.logits(documents)
+        keeps = logits >= task.cut.for_each(np.array([d.is_bare for d in documents], bool))
         takes_all = task.quota is not None or task.only is not None
         papers = [
-            _Paper(logit, paper.position, paper.paper, paper.document)
-            for paper, logit in zip(waiting, logits, strict=True)
-            if takes_all or logit >= task.cut.logit
+            replace(paper, logit=logit, keep=keep)
+            for paper, logit, keep in zip(waiting, logits.tolist(), keeps.tolist(), strict=True)
+            if takes_all or keep
         ]
         self._passed += len(waiting)
-        rows = [(p.position, p.logit, tie_breaker(_id(p.paper)), 0, 0) for p in papers]
+        rows = [(p.position, p.logit, tie_breaker(_id(p.paper)), 0, 0, p.keep) for p in papers]
         self._scored.append(np.array(rows, SCORED))
         if task.quota is None:
             self._store(papers)

@@ -15,6 +15,7 @@ from functools import cached_property
 from threadpoolctl import threadpool_limits
 
 from pubsift.errors import InputError, PubsiftError
+from pubsift.models.shared.base import spare_the_gpu
 from pubsift.progress import hearing_warnings
 from pubsift.scan.score_file import Task, sift
 from pubsift.triage import modelfile
@@ -41,7 +42,12 @@ class SerializedModel:
 
     @cached_property
     def model(self) -> Triage:
-        return modelfile.from_bytes(self.content, "the scan's model")
+        """On the CPU, since each worker would open a context of its own on a GPU."""
+        before = spare_the_gpu.set(True)
+        try:
+            return modelfile.from_bytes(self.content, "the scan's model")
+        finally:
+            spare_the_gpu.reset(before)
 
     def do(self, task: Task) -> Report:
         with hearing_warnings() as warnings:
@@ -94,6 +100,7 @@ def local(serialized: SerializedModel, workers: int) -> Iterator[Run]:
     from loky import ProcessPoolExecutor
 
     one_core = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+    one_core["PUBSIFT_DEVICE"] = "cpu"  # whatever this process uses
     pool = ProcessPoolExecutor(
         workers, initializer=_start, initargs=(serialized, os.getpid()), env=one_core
     )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
 from typing import Any
@@ -14,6 +14,7 @@ from pubsift.formats.cleaning.annotations import annotations_of
 from pubsift.record import Record
 from pubsift.text.fields import Fields, fields_of
 from pubsift.text.lookup import UNKNOWN, Lookup
+from pubsift.text.placeholders import is_missing
 from pubsift.text.sentences import Span, sentence_spans
 from pubsift.text.tokens import token_spans, tokenize, words
 
@@ -37,6 +38,18 @@ class Document:
     @property
     def text(self) -> str:
         return f"{self.title}\n{self.abstract}"
+
+    @property
+    def is_bare(self) -> bool:
+        """Does it lack an abstract?"""
+        return is_missing(self.abstract)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.is_bare and is_missing(self.title)
+
+    def title_alone(self) -> "Document":
+        return replace(self, abstract="", ids=self.ids[: self.title_length])
 
     @cached_property
     def lengths(self) -> NDArray[np.int32]:

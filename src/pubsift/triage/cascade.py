@@ -1,11 +1,14 @@
 """A cheap first stage that spares a costly model the papers which it would not keep anyway."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pubsift.models.linear import Linear
+from pubsift.models.shared.base import Floats, Mask
+from pubsift.text.vocabulary import Document
 from pubsift.triage.cutoff import CutOff, HeldOut, relevant_needed
 from pubsift.triage.model import Triage
 
@@ -18,6 +21,13 @@ _DEVIATIONS = 3.0
 class Cascade:
     stage: Linear
     threshold: float  # of the stage's own log-odds
+    # They cost the full model little, and have a cut-off of their own there.
+    passes_titles: bool
+
+    def passes(self, documents: Sequence[Document], scores: Floats) -> Mask:
+        """Say which go on to the full model, from the stage's `scores` of them."""
+        titles = np.array([self.passes_titles and d.is_bare for d in documents], bool)
+        return titles | (scores >= self.threshold)
 
     @classmethod
     def of(cls, model: Triage, cut: CutOff) -> "Cascade | None":
@@ -42,4 +52,4 @@ class Cascade:
         threshold = HeldOut(np.ones(len(scores), bool), scores).for_recall(KEPT).logit
         if len(scores) < relevant_needed(KEPT):  # too few to vouch for it, so leave a margin
             threshold = min(threshold, float(scores.mean() - _DEVIATIONS * scores.std(ddof=1)))
-        return cls(stage.text_only(), threshold)
+        return cls(stage.text_only(), threshold, model.titles is not None)

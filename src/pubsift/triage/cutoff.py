@@ -24,6 +24,13 @@ class CutOff:
     recall: float | None
     relevant: int  # the number of held-out relevant papers that it rests on
     assured: float  # the recall that it gives with 95% confidence
+    title_logit: float | None = None  # the cut for bare titles, where they have their own
+
+    def for_each(self, bare: NDArray[np.bool_]) -> Scores:
+        """Give each paper's cut, from whether it is a bare title."""
+        return np.where(
+            bare, self.logit if self.title_logit is None else self.title_logit, self.logit
+        )
 
     def keeps(self, logits: Scores) -> NDArray[np.bool_]:
         return logits >= self.logit

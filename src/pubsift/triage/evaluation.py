@@ -15,7 +15,7 @@ from pubsift.triage.cutoff import CutOff, probabilities
 from pubsift.triage.keep_decisions import Verdicts
 from pubsift.triage.metrics import Labels, Scores
 from pubsift.triage.model import Triage
-from pubsift.triage.ranking import score_all, unsure
+from pubsift.triage.ranking import bare_titles, score_all, unsure
 from pubsift.triage.rules import Rule, absent_fields, match
 from pubsift.wording import count, percent, some
 
@@ -134,9 +134,10 @@ def evaluate(
 
     scored, matches = score_all(model, records, progress), match(rules, records, model.vocabulary)
     rescued = np.array([keep_unsure and bool(unsure(record)) for record in records])
+    cuts = cut.for_each(bare_titles(records))
 
     def under(chosen: slice) -> Verdicts:
-        return Verdicts.of(scored, cut, rescued, rules[chosen], matches[:, chosen])
+        return Verdicts.of(scored, cuts, rescued, rules[chosen], matches[:, chosen])
 
     verdicts, labels = under(slice(None)), np.array([record.label == 1 for record in records])
     effects = [

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from pubsift.models.shared.base import Floats, Mask
 from pubsift.record import Record
-from pubsift.triage.cutoff import CutOff
 from pubsift.triage.rules import ALWAYS, NEVER, Rule
 
 
@@ -21,7 +20,7 @@ class Verdicts:
 
     @classmethod
     def of(
-        cls, logits: Floats, cut: CutOff, rescued: Mask, rules: Sequence[Rule], matches: Mask
+        cls, logits: Floats, cuts: Floats, rescued: Mask, rules: Sequence[Rule], matches: Mask
     ) -> "Verdicts":
         """`rescued` papers are kept whatever their score. "Always" wins over "never"."""
         always, never = (
@@ -30,7 +29,7 @@ class Verdicts:
         )
         never &= ~always
         logits = logits + matches @ np.array([rule.boost for rule in rules])
-        passes = cut.keeps(logits)
+        passes = logits >= cuts
         # Below the cut, those that a rule keeps come first, and those that one forbids come last.
         step = np.abs(logits).max(initial=0) * 2 + 1
         merit = logits - step * np.where(never, 2, ~passes & ~always)

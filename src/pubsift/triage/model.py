@@ -1,8 +1,8 @@
 """The finished model: its members, their calibration, and what they were trained on."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from pubsift.models.shared.base import AttentionMaps, Evidence, Floats, Model
 from pubsift.record import Record
 from pubsift.text.vocabulary import Document, Vocabulary
-from pubsift.triage.cutoff import HeldOut
+from pubsift.triage.cutoff import CutOff, HeldOut
 from pubsift.triage.drift import SAMPLE, Profile
 from pubsift.triage.fingerprints import fingerprints
+
+_NO_TEXT = -20.0  # the log-odds of a record with neither title nor abstract
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,15 @@ class Member:
     held_out: Floats  # for each training paper; NaN where none of the folds held it out
     untagged: Floats | None = None  # the same with no entities, for a linear model that reads them
     from_fields: Floats | None = None  # the part of `held_out` that comes from a paper's fields
+    from_title: Floats | None = None  # like `held_out`, with each paper's abstract left out
+
+
+@dataclass(frozen=True)
+class TitleCalibration:
+    """A bare title's log-odds are `slope` times the blend's, plus `shift`."""
+
+    slope: float = 1.0
+    shift: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,7 @@ class Triage:
     fingerprints: NDArray[np.int64]
     provenance: Provenance
     profile: Profile | None = None
+    titles: TitleCalibration | None = None  # None in format 1, which scores every record alike
 
     @property
     def voters(self) -> list[Member]:
@@ -82,6 +94,31 @@ class Triage:
     def held_out_logits(self) -> Floats:
         logits: Floats = self.bias + np.sum([m.weight * m.held_out for m in self.voters], axis=0)
         return logits
+
+    def cut_off(self, recall: float | None) -> CutOff:
+        """Cut for that recall, among bare titles too; or else at the best held-out F1."""
+        if recall is None:
+            return self.held_out.for_best_f1()
+        cut, titles = self.held_out.for_recall(recall), self._held_out_titles()
+        return replace(cut, title_logit=titles.for_recall(recall).logit) if titles else cut
+
+    @property
+    def blended_titles(self) -> Floats:
+        """The training papers' held-out log-odds as bare titles, before their calibration."""
+        unknown = np.full(len(self.labels), np.nan)
+        parts = [
+            m.weight * (unknown if m.from_title is None else m.from_title) for m in self.voters
+        ]
+        logits: Floats = self.bias + np.sum(parts, axis=0)
+        return logits
+
+    def _held_out_titles(self) -> HeldOut | None:
+        scored = self.counted & np.isfinite(self.blended_titles)
+        if not self.titles or not self.labels[scored].any():
+            return None
+        logits = self.titles.slope * self.blended_titles + self.titles.shift
+        from_fields = self.titles.slope * (self.held_out_logits - self.held_out_text_logits)
+        return HeldOut(self.labels[scored], logits[scored], (logits - from_fields)[scored])
 
     def held_out_among(self, papers: NDArray[np.bool_]) -> HeldOut:
         logits = self.held_out_logits
@@ -109,19 +146,24 @@ class Triage:
         return sorted(shares.items(), key=lambda item: -abs(item[1]))
 
     def encode(self, records: Sequence[Record]) -> list[Document]:
-        return self.vocabulary.read(records)
+        return self.without_placeholders(self.vocabulary.read(records))
+
+    def without_placeholders(self, documents: list[Document]) -> list[Document]:
+        """Take "No abstract available" for none, as the calibration of bare titles does."""
+        return [d.title_alone() if self.titles and d.is_bare else d for d in documents]
 
     def logits(self, documents: Sequence[Document]) -> Floats:
         total = np.full(len(documents), self.bias)
         for weight, model in self._weighted_models():
             total += weight * model.score(documents)
-        return total
+        slopes, shifts = self._calibration(documents)
+        return slopes * total + shifts
 
     def weigh_words(self, documents: Sequence[Document]) -> list[Evidence]:
-        return self._blend(lambda model: model.weigh_words(documents))
+        return self._blend(documents, [m.weigh_words(documents) for m in self._models])
 
     def weigh_sentences(self, documents: Sequence[Document]) -> list[Evidence]:
-        return self._blend(lambda model: model.weigh_sentences(documents))
+        return self._blend(documents, [m.weigh_sentences(documents) for m in self._models])
 
     def attention(self, document: Document) -> AttentionMaps | None:
         """Give the self-attention of the first network that has any."""
@@ -146,12 +188,25 @@ class Triage:
     def _weighted_models(self) -> list[tuple[float, Model[Any]]]:
         return [(m.weight / len(m.models), model) for m in self.voters for model in m.models]
 
-    def _blend(self, weigh: Callable[[Model[Any]], list[Evidence]]) -> list[Evidence]:
-        shares, models = zip(*self._weighted_models(), strict=True)
+    @property
+    def _models(self) -> list[Model[Any]]:
+        return [model for _, model in self._weighted_models()]
+
+    def _calibration(self, documents: Sequence[Document]) -> tuple[Floats, Floats]:
+        """Give the slope and the shift that turn the blend's log-odds into each paper's."""
+        slopes, shifts = np.ones(len(documents)), np.zeros(len(documents))
+        for place, document in enumerate(documents):
+            if self.titles and document.is_bare:
+                own = TitleCalibration(0.0, _NO_TEXT) if document.is_empty else self.titles
+                slopes[place], shifts[place] = own.slope, own.shift
+        return slopes, shifts
+
+    def _blend(self, documents: Sequence[Document], each: list[list[Evidence]]) -> list[Evidence]:
+        shares = [share for share, _ in self._weighted_models()]
         return [
             Evidence(
-                self.bias + float(np.dot(shares, [part.logit for part in parts])),
-                np.dot(shares, [part.weights for part in parts]),
+                slope * (self.bias + float(np.dot(shares, [part.logit for part in parts]))) + shift,
+                slope * np.dot(shares, [part.weights for part in parts]),
             )
-            for parts in zip(*map(weigh, models), strict=True)
+            for slope, shift, *parts in zip(*self._calibration(documents), *each, strict=True)
         ]

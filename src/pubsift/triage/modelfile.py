@@ -15,17 +15,17 @@ from pubsift.errors import ModelError
 from pubsift.models import MODELS, model_class
 from pubsift.models.shared.base import Arrays
 from pubsift.text import TEXT_VERSION
-from pubsift.text.vectors import FIRST_VECTORS
+from pubsift.text.vectors import DEFAULT_VECTORS, FIRST_VECTORS
 from pubsift.text.vocabulary import Vocabulary
 from pubsift.triage.drift import Profile
-from pubsift.triage.model import Member, Provenance, Triage
+from pubsift.triage.model import Member, Provenance, TitleCalibration, Triage
 
 FORMAT_VERSION = 2
 FEATURES_VERSION = 2  # of how members turn word ids into their input
 _VERSIONS = {"format_version": FORMAT_VERSION, "text": TEXT_VERSION, "features": FEATURES_VERSION}
 _KEY = "pubsift"
 _VECTORS = {"vocabulary/codes", "vocabulary/scales"}
-_OPTIONAL = ("untagged", "from_fields")  # of a member
+_OPTIONAL = ("untagged", "from_fields", "from_title")  # of a member
 _PER_PAPER = ("labels", "background", "counted")
 
 
@@ -54,6 +54,7 @@ def to_bytes(model: Triage, with_vectors: bool = True) -> bytes:
     header: dict[str, Any] = _VERSIONS | {
         "members": members,
         "bias": model.bias,
+        "titles": model.titles and asdict(model.titles),
         "provenance": asdict(model.provenance),
     }
     header["sha256"] = _digest(header, arrays)
@@ -70,7 +71,8 @@ def from_file(path: Path) -> Triage:
             _check_versions(header, path)
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if _VECTORS.isdisjoint(arrays):
-            arrays = _under("vocabulary", load_file(FIRST_VECTORS)) | arrays
+            shipped = FIRST_VECTORS if header["format_version"] == 1 else DEFAULT_VECTORS
+            arrays = _under("vocabulary", load_file(shipped)) | arrays
         if header.pop("sha256") != _digest(header, arrays):
             raise ValueError("its checksum is wrong")
         return _assemble(header, arrays)
@@ -113,14 +115,15 @@ def _assemble(header: dict[str, Any], arrays: Arrays) -> Triage:
         for place in range(entry["models"]):
             models.append(architecture(settings, vocabulary))
             models[-1].restore(_within(f"{name}/{place}", arrays))
-        scores = arrays[f"{name}/held_out"], *(arrays.get(f"{name}/{n}") for n in _OPTIONAL)
-        members.append(Member(name, entry["weight"], models, *scores))
+        optional = (arrays.get(f"{name}/{part}") for part in _OPTIONAL)
+        members.append(Member(name, entry["weight"], models, arrays[f"{name}/held_out"], *optional))
     return Triage(
         vocabulary=vocabulary,
         members=members,
         bias=header["bias"],
         provenance=Provenance(**header["provenance"]),
         profile=Profile(**profile) if profile else None,
+        titles=TitleCalibration(**header["titles"]) if header.get("titles") else None,
         **training,
     )
 

@@ -1,7 +1,6 @@
 """Scores new papers, orders them, and marks each to keep or to skip."""
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import compress
@@ -14,6 +13,7 @@ from pubsift.models.shared.base import Evidence, Floats, Mask
 from pubsift.progress import Progress
 from pubsift.record import VERDICT_FIELDS, RankedRecord, Record
 from pubsift.text.language import is_other_language
+from pubsift.text.placeholders import is_missing
 from pubsift.text.vocabulary import Document
 from pubsift.triage.cutoff import CutOff, probabilities
 from pubsift.triage.keep_decisions import Verdicts
@@ -28,11 +28,6 @@ NO_ABSTRACT = "no abstract"
 OTHER_LANGUAGE = "not in English"
 
 _CHUNK = 512
-_PLACEHOLDER = re.compile(
-    r"\W*(?:no abstract\b.{0,25}|abstract (?:is )?(?:not |un)available|not available|n/?a|nan|none"
-    r"|null|(?:figure|formula): see text)?\W*",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -86,7 +81,8 @@ def rank(
     logits, doubts = np.array(values), list(map(unsure, records))
     rescued = np.array([keep_unsure and bool(doubt) for doubt in doubts], bool)
     matches = match(rules, records, model.vocabulary)
-    verdicts = Verdicts.of(logits, cut, rescued, rules, matches)
+    cuts = cut.for_each(bare_titles(records))
+    verdicts = Verdicts.of(logits, cuts, rescued, rules, matches)
     scores = probabilities(verdicts.logits, model.prevalence, prevalence)
 
     ranked = []
@@ -97,7 +93,7 @@ def rank(
     lines = [
         _describe_kept(ranked),
         describe_cut(model, cut),
-        _describe_rules(rules, matches, cut.keeps(logits) | rescued, verdicts.keep),
+        _describe_rules(rules, matches, (logits >= cuts) | rescued, verdicts.keep),
         describe_prevalence(model, prevalence),
         _describe_unsure(ranked),
     ]
@@ -114,7 +110,11 @@ def with_verdict(
 
 
 def lacks_abstract(record: Record) -> bool:
-    return bool(_PLACEHOLDER.fullmatch(record.abstract[:80]))
+    return is_missing(record.abstract)
+
+
+def bare_titles(records: Sequence[Record]) -> Mask:
+    return np.array(list(map(lacks_abstract, records)), bool)
 
 
 def unsure(record: Record) -> str:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -17,6 +18,9 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 SettingsT = TypeVar("SettingsT")
+
+# While this is set, networks go to the CPU, unless `PUBSIFT_DEVICE` says otherwise.
+spare_the_gpu = ContextVar("spare_the_gpu", default=False)
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,7 @@ def with_paper_preset(default: ConvolutionalSettings, **published: Any) -> dict[
         "learning_rate": 0.001,  # the paper gives 0.01, at which its own network does not learn
         "batch_size": 128,
         "averaging": 0.0,
+        "abstract_dropout": 0.0,
         "held_out": 0.1,
         "stop_on": "f1",
         "epochs": 50,

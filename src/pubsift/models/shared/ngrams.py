@@ -33,7 +33,8 @@ class Words:
         """The places of the titles' words."""
         lengths = np.array([document.title_length for document in self.documents])
         gaps = self.ends - self.sizes - (np.cumsum(lengths) - lengths)
-        return np.repeat(gaps, lengths) + np.arange(lengths.sum())
+        places: NDArray[np.int64] = np.repeat(gaps, lengths) + np.arange(lengths.sum())
+        return places
 
     def titles(self) -> "Words":
         return Words(self.documents, titles_only=True)

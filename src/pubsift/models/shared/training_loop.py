@@ -48,6 +48,7 @@ class TrainingSettings:
         1.0, 0, 100
     )  # the weights kept are a moving average over these epochs
     held_out: float = setting(0.2, 0.05, 0.5)  # the share that each network does not learn from
+    abstract_dropout: float = setting(0.1, 0, 1)  # the share of papers shown as bare titles
 
 
 def train_network(
@@ -91,8 +92,9 @@ def train_network(
                     at = done + 0.5 / len(batches) / settings.epochs
                     share = min(at / _WARM_UP, (1 - at) / (1 - _WARM_UP))
                     optimiser.param_groups[0]["lr"] = share * settings.learning_rate
+                documents = [examples.documents[i] for i in chosen]
                 with mixed():
-                    logits = network(make_batch([examples.documents[i] for i in chosen]))
+                    logits = network(make_batch(_some_bare(documents, settings, order)))
                 optimiser.zero_grad()
                 loss = nn.functional.binary_cross_entropy_with_logits(logits, targets[chosen])
                 torch.autograd.backward(scaler.scale(loss))
@@ -134,6 +136,15 @@ def draw_batches(
     runs = np.arange(len(chosen)) // (_SORTED_BATCHES * size)
     batches = np.array_split(chosen[np.lexsort((lengths[chosen], runs))], number)
     return [batches[place] for place in order.permutation(number)]
+
+
+def _some_bare(
+    documents: list[Document], settings: TrainingSettings, order: np.random.Generator
+) -> list[Document]:
+    if not settings.abstract_dropout:
+        return documents
+    bare = order.random(len(documents)) < settings.abstract_dropout
+    return [d.title_alone() if b and d.title else d for d, b in zip(documents, bare, strict=True)]
 
 
 def _move(average: nn.Module, network: nn.Module, share: float) -> None:

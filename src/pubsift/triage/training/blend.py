@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from pubsift.triage.metrics import Labels, Scores, average_precision, interval
+from pubsift.triage.model import TitleCalibration
 
 # Held-out scores come from single networks, while the model averages several. That overstates what
 # a second member adds, so a gain must be large as well as certain.
@@ -53,6 +54,14 @@ def calibrate(scores: Mapping[str, Scores], labels: Labels) -> Blend:
     return Blend(
         dict(zip(scores, weights.tolist(), strict=True)), float(fitted[-1] - weights @ mean)
     )
+
+
+def calibrate_titles(logits: Scores, labels: Labels) -> TitleCalibration:
+    """Take the blend's held-out log-odds of papers without their abstracts; NaN for no title."""
+    if np.bincount(labels[np.isfinite(logits)], minlength=2).min() < 2:
+        return TitleCalibration()
+    fitted = calibrate({"": logits}, labels)
+    return TitleCalibration(fitted.weights[""], fitted.bias)
 
 
 def losses(scores: Scores, labels: Labels) -> Scores:

@@ -64,7 +64,7 @@ def chosen_settings(
             break
 
     for name in sorted(set(WEIGHT_OF.values()).difference(fixed)):
-        weight = _field_weight(name, getattr(settings, name), logits, examples, folds)
+        weight: Any = _field_weight(name, getattr(settings, name), logits, examples, folds)
         settings = replace(settings, **{name: weight})
     progress(1.0)
     return settings

@@ -10,9 +10,10 @@ from pubsift.progress import Progress
 from pubsift.text.vocabulary import Vocabulary
 from pubsift.triage.drift import Profile
 from pubsift.triage.metrics import average_precision
-from pubsift.triage.model import Provenance, Triage
-from pubsift.triage.training.blend import calibrate, choose_members
+from pubsift.triage.model import Member, Provenance, Triage
+from pubsift.triage.training.blend import calibrate, calibrate_titles, choose_members
 from pubsift.triage.training.dataset import TrainingSet
+from pubsift.triage.training.distil import distil
 from pubsift.triage.training.label_errors import label_errors
 from pubsift.triage.training.plan import make_plan
 from pubsift.triage.training.recipe import FIRST_STAGE, Recipe
@@ -46,16 +47,24 @@ def fit(
         seen_before=plan.seen_before,
     )
     trainer = Trainer(plan, vocabulary)
-    if not transfer.self_train:
-        return _fit_and_blend(trainer, provenance, progress)
-    first_round, second_round = progress.split([("first round", 1), ("self-training", 2)])
-    return _self_train(_fit_and_blend(trainer, provenance, first_round), trainer, second_round)
+    if recipe.fast:
+        teaching, distilling = progress.split([("", 1), ("distilling", 1)])
+        return _distilled(_fit_and_blend(trainer, provenance, teaching), trainer, distilling)
+    if transfer.self_train:
+        first, second = progress.split([("first round", 1), ("self-training", 2)])
+        return _self_train(_fit_and_blend(trainer, provenance, first), trainer, second)
+    return _fit_and_blend(trainer, provenance, progress)
 
 
 def _fit_and_blend(trainer: Trainer, provenance: Provenance, progress: Progress) -> Triage:
-    papers = trainer.plan.papers
     members, notes = trainer.members(progress)
+    return _blended(members, trainer, provenance, notes)
 
+
+def _blended(
+    members: list[Member], trainer: Trainer, provenance: Provenance, notes: Sequence[str] = ()
+) -> Triage:
+    papers = trainer.plan.papers
     labels = papers.labels[papers.counted]
     scores = {member.name: member.held_out[papers.counted] for member in members}
     if provenance.model == "auto" and len(members) > 1:
@@ -64,7 +73,7 @@ def _fit_and_blend(trainer: Trainer, provenance: Provenance, progress: Progress)
         chosen, reasons = [members[-1].name], []
 
     blend = calibrate({name: scores[name] for name in chosen}, labels)
-    return Triage(
+    model = Triage(
         vocabulary=trainer.vocabulary,
         members=[
             replace(member, weight=blend.weights.get(member.name, 0.0))
@@ -83,6 +92,18 @@ def _fit_and_blend(trainer: Trainer, provenance: Provenance, progress: Progress)
         ),
         profile=Profile.of(trainer.examples.documents, papers.kinds, trainer.vocabulary),
     )
+    return replace(model, titles=calibrate_titles(model.blended_titles[papers.counted], labels))
+
+
+def _distilled(slow: Triage, trainer: Trainer, progress: Progress) -> Triage:
+    """Put one small network in place of all that votes beside the first stage."""
+    first_stage, *teachers = slow.members
+    if not teachers:
+        progress(1.0)
+        return slow
+    fast = _blended([first_stage, distil(teachers, trainer, progress)], trainer, slow.provenance)
+    names = " + ".join(member.name for member in teachers)
+    return _compared(slow, fast, f"Distilling {names} into one small network")
 
 
 def _self_train(first: Triage, trainer: Trainer, progress: Progress) -> Triage:
@@ -96,14 +117,15 @@ def _self_train(first: Triage, trainer: Trainer, progress: Progress) -> Triage:
     teacher = Teacher(first, papers, sure_only=True)
     plan = replace(trainer.plan, candidates=candidates, teacher=teacher)
     second = _fit_and_blend(Trainer(plan, trainer.vocabulary), first.provenance, progress)
+    return _compared(first, second, "Self-training")
 
-    both = np.isfinite(first.held_out_logits + second.held_out_logits) & papers.counted
+
+def _compared(first: Triage, second: Triage, step: str) -> Triage:
+    both = np.isfinite(first.held_out_logits + second.held_out_logits) & first.counted
     before, after = (
-        average_precision(papers.labels[both], model.held_out_logits[both])
+        average_precision(first.labels[both], model.held_out_logits[both])
         for model in (first, second)
     )
-    lines = [
-        *second.provenance.comparison,
-        f"Self-training took held-out AP from {before:.3f} to {after:.3f}.",
-    ]
-    return replace(second, provenance=replace(second.provenance, comparison=lines))
+    line = f"{step} took held-out AP from {before:.3f} to {after:.3f}."
+    provenance = replace(second.provenance, comparison=[*second.provenance.comparison, line])
+    return replace(second, provenance=provenance)

@@ -27,6 +27,7 @@ def make_plan(papers: TrainingSet, recipe: Recipe, transfer: TransferOptions) ->
         first_folds = [papers.folds(candidate.folds)[0] for candidate in candidates]
         teacher = Teacher(transfer.teacher, papers, must_teach=first_folds)
     papers, seen_before = without_seen(papers, transfer, bool(teacher and teacher.shares_folds))
-    if not recipe.networks:  # with fewer papers that count, a sure cut-off may need more folds
+    # With fewer papers that count, a sure cut-off may need more folds.
+    if not (recipe.networks or recipe.fast):
         candidates = [replace(c, runs=max(c.runs, c.runs_needed(papers.rarer))) for c in candidates]
     return Plan(papers, candidates, recipe.seed, transfer.source, teacher, seen_before)

@@ -32,6 +32,7 @@ class Diverged(PubsiftError):
 class Fit:
     model: Model[Any]
     held_out: Floats  # for each paper; NaN for those that the model learnt from
+    from_title: Floats  # the same, with the abstracts left out
 
 
 @dataclass(frozen=True)
@@ -96,10 +97,7 @@ class Trainer:
             for fit in side_by_side(waiting):
                 fits[fit.model.name].append(fit)
 
-        for name, own in fits.items():
-            if own:
-                members.append(Member(name, 0.0, [fit.model for fit in own], _joined(own)))
-        return members, notes
+        return [*members, *(member_of(own) for own in fits.values() if own)], notes
 
     def fit(
         self,
@@ -113,13 +111,19 @@ class Trainer:
         model.on_epoch = on_epoch or model.on_epoch
         seed = int(np.random.SeedSequence([self.plan.seed, fold or 0]).generate_state(1)[0])
         held_out = self.examples.where(chosen)
-        model.fit(self._without(chosen, SILENT), held_out or None, seed, progress)
+        model.fit(self.without(chosen, SILENT), held_out or None, seed, progress)
         model.source = None
-        scores = np.full(len(self.examples), np.nan)
-        scores[chosen] = model.score(held_out.documents)
-        if not np.isfinite(scores[chosen]).all():
-            raise Diverged(f"Training {candidate.name} diverged. Lower its learning_rate.")
-        return Fit(model, scores)
+        return self.scored(model, chosen)
+
+    def scored(self, model: Model[Any], held_out: Mask) -> Fit:
+        scores, from_title = np.full((2, len(self.examples)), np.nan)
+        scores[held_out] = model.score(self.examples.where(held_out).documents)
+        if not np.isfinite(scores[held_out]).all():
+            raise Diverged(f"Training {model.name} diverged. Lower its learning_rate.")
+        titled = held_out & np.array([d.title_length > 0 for d in self.examples.documents])
+        titles = [document.title_alone() for document in self.examples.where(titled).documents]
+        from_title[titled] = model.score(titles)
+        return Fit(model, scores, from_title)
 
     def _linear_member(self, candidate: Candidate, progress: Progress) -> Member:
         """Choose its settings, score each fold, then fit it once more, on all papers."""
@@ -135,12 +139,12 @@ class Trainer:
             settings = chosen_settings(model, *judged, candidate.fixed, choosing)
             candidate = replace(candidate, settings=settings)
 
-        held_out, from_fields, untagged = np.full((3, len(self.examples)), np.nan)
+        held_out, from_title, from_fields, untagged = np.full((4, len(self.examples)), np.nan)
         for fold, part in zip(folds, each, strict=True):
             fit, chosen = self.fit(candidate, fold, part), self._held_out(candidate, fold)
             assert isinstance(fit.model, Linear)
             documents = self.examples.where(chosen).documents
-            held_out[chosen] = fit.held_out[chosen]
+            held_out[chosen], from_title[chosen] = fit.held_out[chosen], fit.from_title[chosen]
             from_fields[chosen] = fit.model.fields.logits(documents)
             if candidate.settings.entities:  # a cascade's first stage goes without the tagger
                 untagged[chosen] = fit.model.text_only().score(documents)
@@ -153,6 +157,7 @@ class Trainer:
             held_out,
             untagged if candidate.settings.entities else None,
             from_fields if model.fields.tables else None,
+            from_title,
         )
 
     def _judge_trial(self, first_stage: Member, trial: Fit) -> tuple[bool, str]:
@@ -171,7 +176,7 @@ class Trainer:
     def _held_out(self, candidate: Candidate, fold: int | None) -> Mask:
         if fold is None:
             return np.zeros(len(self.examples), bool)
-        return self.plan.papers.folds(candidate.folds)[fold]
+        return self.plan.papers.folds(candidate.folds)[0 if candidate.same_fold else fold]
 
     def _guess_labels(self, progress: Progress) -> None:
         """Do it for every fold beforehand, so that networks side by side don't each do it."""
@@ -179,9 +184,9 @@ class Trainer:
         distinct = {m.tobytes(): m for m in [*masks, np.zeros(len(self.examples), bool)]}
         parts = progress.split([("", 1)] * len(distinct))
         for mask, part in zip(distinct.values(), parts, strict=True):
-            self._without(mask, part)
+            self.without(mask, part)
 
-    def _without(self, held_out: Mask, progress: Progress) -> Examples:
+    def without(self, held_out: Mask, progress: Progress) -> Examples:
         """Give what a fold learns from. No guess in it rests on the papers that it holds out."""
         if (key := held_out.tobytes()) not in self._learnt_from:
             papers, examples = self.plan.papers, self.examples.where(~held_out)
@@ -190,16 +195,18 @@ class Trainer:
                 examples = relabelled(examples, *layout, self.vocabulary, progress)
             if self.plan.teacher:
                 chosen, chances = self.plan.teacher.guesses(held_out, progress)
-                unjudged = list(itertools.compress(self._unjudged, chosen))
+                unjudged = list(itertools.compress(self.unjudged, chosen))
                 examples = examples.with_guesses(unjudged, chances)
             self._learnt_from[key] = examples
         return self._learnt_from[key]
 
     @cached_property
-    def _unjudged(self) -> list[Document]:
+    def unjudged(self) -> list[Document]:
         return self.vocabulary.read(self.plan.papers.unlabelled)
 
 
-def _joined(fits: Sequence[Fit]) -> Floats:
-    scores: Floats = np.fmax.reduce([fit.held_out for fit in fits])
-    return scores
+def member_of(fits: Sequence[Fit]) -> Member:
+    """Where several networks held a paper out, its score is their mean, as a new paper's is."""
+    scores = np.ma.masked_invalid([(fit.held_out, fit.from_title) for fit in fits])
+    held_out, from_title = scores.mean(axis=0).filled(np.nan)
+    return Member(fits[0].model.name, 0.0, [f.model for f in fits], held_out, from_title=from_title)

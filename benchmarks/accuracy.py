@@ -1,17 +1,14 @@
 """Accuracy on the test sets. Delete benchmarks/work to train afresh."""
 
 import argparse
-import json
 
-import numpy as np
-from corpora import GENERAL_PUBMED, TEST, WORK, with_abstracts
+from corpora import GENERAL_PUBMED, TEST, with_abstracts
 from rebuild import MODELS as READY_MADE
-from rebuild import at_best_effort
 from runs import Run, on_test_set, print_table, spread
 
 import pubsift
 
-SEEDS = {"linear": [0], "hrnn": [0, 1, 2], "auto": [0]}
+SEEDS = {"linear": [0], "auto": [0]}
 MEASURES = {"ap": "AP", "f1": "F1", "recall": "recall at 0.95", "skipped": "skipped at 0.95"}
 
 
@@ -24,22 +21,6 @@ def trained(corpora: list[str], models: list[str]) -> None:
             cost = "{seconds:.0f} s on {threads}, {megabytes:.0f} MB".format(**runs[0])
             rows.append([corpus, f"`{model}`", *cells, cost])
     print_table(["corpus", "model", *MEASURES.values(), "training, on cores"], rows)
-
-
-def best(corpora: list[str]) -> None:
-    """On the ready-made models' training data, so that the two can be compared."""
-    rows = []
-    for corpus in corpora:
-        path, saved = WORK / f"{corpus}_best.model", WORK / f"{corpus}_best.json"
-        if not saved.exists():
-            WORK.mkdir(exist_ok=True)
-            at_best_effort(corpus).save(path)
-            saved.write_text(json.dumps(pubsift.load(path).score(TEST[corpus]).tolist()))
-        model = pubsift.load(path)
-        figures = on_test_set(model, np.array(json.loads(saved.read_text())), corpus)
-        rows.append([corpus, "`auto --effort best`", *(f"{figures[m]:.3f}" for m in MEASURES)])
-        print(model.summary)
-    print_table(["corpus", "model", *MEASURES.values()], rows)
 
 
 def ready_made(corpora: list[str]) -> None:
@@ -58,11 +39,9 @@ def ready_made(corpora: list[str]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", nargs="+", choices=TEST, default=list(TEST))
-    models = [*SEEDS, "best", "ready"]
+    models = [*SEEDS, "ready"]
     parser.add_argument("--model", nargs="+", choices=models, default=models)
     arguments = parser.parse_args()
     trained(arguments.corpus, [model for model in arguments.model if model in SEEDS])
-    if "best" in arguments.model:
-        best(arguments.corpus)
     if "ready" in arguments.model:
         ready_made(arguments.corpus)

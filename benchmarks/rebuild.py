@@ -8,7 +8,7 @@ from corpora import BACKGROUND, CORPORA, ROOT, TRAIN, outside_test_sets, with_ab
 from entities import gene_sentences
 
 import pubsift
-from pubsift.api.model import Model
+from pubsift import Record
 from pubsift.entities.genes import TAGGER, train_tagger
 from pubsift.text.vectors import DEFAULT_VECTORS, FIRST_VECTORS, read_vectors
 from pubsift.triage.modelfile import to_bytes
@@ -27,30 +27,30 @@ MORE_TEXT = [
 ]
 
 
-def build_vectors() -> None:
+def all_text() -> list[Record]:
     files = [*TRAIN["PM"], *TRAIN["ACT"], BACKGROUND, *(CORPORA / name for name in MORE_TEXT)]
     everything = {record.pmid or record.abstract: record for record in pubsift.read(files)}
     papers = outside_test_sets(everything.values())
     print(f"{len(papers):,} papers; left out {len(everything) - len(papers)} of test sets")
-    words = pubsift.train_vectors(papers, DEFAULT_VECTORS, min_count=6)
-    print(f"{words:,} words")
+    return papers
+
+
+def build_vectors() -> None:
+    print(f"{pubsift.train_vectors(all_text(), DEFAULT_VECTORS, min_count=6):,} words")
 
 
 def build_genes() -> None:
     TAGGER.write_bytes(train_tagger(gene_sentences("train"), read_vectors(FIRST_VECTORS)))
 
 
-def at_best_effort(corpus: str, **options) -> Model:
-    return pubsift.train(
-        outside_test_sets(pubsift.read(TRAIN[corpus])),
-        background=outside_test_sets(with_abstracts(BACKGROUND)),
-        effort="best",
-        **options,
-    )
-
-
 def build_model(name: str) -> None:
-    model = at_best_effort(MODELS[name], encoder="none", vectors=FIRST_VECTORS)
+    model = pubsift.train(
+        outside_test_sets(pubsift.read(TRAIN[MODELS[name]])),
+        background=outside_test_sets(with_abstracts(BACKGROUND)),
+        unlabelled=all_text(),
+        networks=4,
+        fast=True,
+    )
     # The titles of doubtful training papers are not ours to ship.
     triage = model.triage
     triage = replace(triage, provenance=replace(triage.provenance, doubtful_labels=None))

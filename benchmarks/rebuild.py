@@ -1,10 +1,11 @@
 """Rebuilds shipped weights: python benchmarks/rebuild.py vectors genes ppi-mutation ppi"""
 
 import argparse
+import subprocess
 from dataclasses import replace
 from functools import partial
 
-from corpora import BACKGROUND, CORPORA, ROOT, TRAIN, outside_test_sets, with_abstracts
+from corpora import BACKGROUND, CORPORA, ROOT, TRAIN, WORK, outside_test_sets, with_abstracts
 from entities import gene_sentences
 
 import pubsift
@@ -15,6 +16,7 @@ from pubsift.triage.modelfile import to_bytes
 
 DATA = ROOT / "src" / "pubsift" / "data"
 MODELS = {"ppi-mutation": "PM", "ppi": "ACT"}
+ENSEMBLES = "f961e48"  # a commit whose ready-made models were trained with --effort best
 MORE_TEXT = [
     "unlabelled/abstracts.jsonl.gz",
     "unlabelled/trial_reports.jsonl.gz",
@@ -44,11 +46,18 @@ def build_genes() -> None:
 
 
 def build_model(name: str) -> None:
+    """Distil the ensemble that `ENSEMBLES` shipped, on the very papers that it learnt from."""
+    stored = f"{ENSEMBLES}:src/pubsift/data/{name}.safetensors"
+    WORK.mkdir(exist_ok=True)
+    (path := WORK / f"{name}-ensemble.model").write_bytes(
+        subprocess.check_output(["git", "show", stored], cwd=ROOT)
+    )
+    ensemble = pubsift.load(path)
     model = pubsift.train(
-        outside_test_sets(pubsift.read(TRAIN[MODELS[name]])),
-        background=outside_test_sets(with_abstracts(BACKGROUND)),
+        list(filter(ensemble.triage.has_seen, pubsift.read(TRAIN[MODELS[name]]))),
+        background=list(filter(ensemble.triage.has_seen, with_abstracts(BACKGROUND))),
         unlabelled=all_text(),
-        networks=4,
+        teacher=ensemble,
         fast=True,
     )
     # The titles of doubtful training papers are not ours to ship.

@@ -16,7 +16,7 @@ def test_the_ensemble_becomes_one_small_network_that_keeps_the_recall(tiny_vecto
     pubsift.train(invented(100, 100, noise=0.2), **options, **QUICK).save(tmp_path / "my.model")
     model, new = pubsift.load(tmp_path / "my.model"), invented(300, 300, seed=1, noise=0.2)
     assert "Chose hrnn (1 network)" in model.summary
-    assert "Distilling cnn into one small network" in model.summary
+    assert "distilled from cnn (2 networks)" in model.summary
     result = pubsift.evaluate(model, new, recall=0.8)
     assert result.roc_auc > 0.85
     assert result.recall >= 0.8
@@ -35,6 +35,15 @@ def test_the_student_learns_nothing_of_the_papers_that_set_its_cut_off(tiny_vect
     learnt = [paper for paper, out in zip(judged, held_out, strict=True) if not out]
     assert pubsift.evaluate(model, learnt).roc_auc > 0.8
     assert "not clearly better than chance" in model.summary
+
+
+def test_a_model_that_one_has_already_is_distilled_with_its_promise(tiny_vectors):
+    judged, new = invented(40, 40, noise=0.2), invented(100, 100, seed=1)
+    slow = pubsift.train(judged, vectors=tiny_vectors, seed=3, **QUICK)
+    model = pubsift.train(judged, vectors=tiny_vectors, teacher=slow, fast=True)
+    assert "distilled from cnn (2 networks)" in model.summary
+    assert "From 8 held-out relevant papers, recall is at least" in model.rank(new).summary
+    assert pubsift.evaluate(model, new).roc_auc > 0.95
 
 
 def test_a_linear_model_is_fast_as_it_is(tiny_vectors):

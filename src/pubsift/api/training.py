@@ -60,7 +60,7 @@ def train(
         encoder=None if encoder is None else str(encoder),
         fast=fast,
     )
-    if (teacher is not None or self_train) and not Input.of(unlabelled).items:
+    if ((teacher is not None and not fast) or self_train) and not Input.of(unlabelled).items:
         raise UsageError("--teacher and --self-train need papers to label. Give --unlabelled.")
     if teacher is not None and self_train:
         raise UsageError("--teacher and --self-train each label the same papers. Give one of them.")
@@ -121,7 +121,7 @@ class Material:
             easy += background_sample(query, usable, size, seed, progress)
         unjudged = [record for record in pile.records("unused", progress) if record.has_text]
         papers = training_set(usable, easy, seed, judged.name, unjudged)
-        if (transfer.teacher or transfer.self_train) and not papers.unlabelled:
+        if (transfer.teacher or transfer.self_train) and pile.items and not papers.unlabelled:
             raise InputError(
                 f"{pile.name}: no paper is left to label, since each is judged, is background or "
                 "has no text. Give --unlabelled other papers."

@@ -70,7 +70,7 @@ class HRNN(Network[HRNNSettings]):
     name = "hrnn"
     presets: ClassVar = {
         "default": HRNNSettings(),
-        "small": HRNNSettings(hidden=64, learning_rate=0.004),
+        "small": HRNNSettings(hidden=96, learning_rate=0.0025),
         "paper": HRNNSettings(
             tune_vectors=True,
             learning_rate=0.001,

@@ -24,7 +24,7 @@ def describe_model(model: Triage) -> str:
     lines = [
         f"Trained on {count(len(model.labels), 'paper')}: {', '.join(parts)}."
         + (f" It also learnt from {count(unjudged, 'unlabelled paper')}." if unjudged else ""),
-        f"Chose {' + '.join(_describe_member(member) for member in model.voters)}.",
+        f"Chose {describe_voters(model)}.",
         *(f"  {line}" for line in model.provenance.comparison),
         f"Expect, from {count(len(labels), 'held-out paper')}: average precision {ap:.3f} "
         f"({low:.3f} to {high:.3f}; chance is {labels.mean():.3f}), F1 {f1:.3f}.",
@@ -79,6 +79,10 @@ def describe_prevalence(model: Triage, prevalence: float | None) -> str:
         f"Scores assume a prevalence of {percent(model.prevalence)} relevant papers, as in the "
         f"training {basis}; --prevalence rescales them."
     )
+
+
+def describe_voters(model: Triage) -> str:
+    return " + ".join(map(_describe_member, model.voters))
 
 
 def _describe_member(member: Member) -> str:

@@ -100,7 +100,7 @@ def choose_members(
         else:
             admitted = gain >= _LEAST_GAIN and low > 0
         verdict = "so it is blended in" if admitted else "too little to blend it in"
-        if not admitted and name == first and paired_gain(shared, members[name], current)[1] <= 0:
+        if not admitted and name == first and not _clearly_beats(shared, current, members[name]):
             admitted, verdict = True, "and stays, since it is not clearly the worse"
         reasons.append(
             f"{name}: AP {own:.3f} on {len(shared):,}. "
@@ -108,6 +108,10 @@ def choose_members(
         )
         chosen += [name] if admitted else []
     return chosen, reasons
+
+
+def _clearly_beats(labels: Labels, one: Scores, other: Scores) -> bool:
+    return paired_gain(labels, other, one)[1] > _LEAST_GAIN
 
 
 def passes_trial(scores: Mapping[str, Scores], labels: Labels) -> tuple[bool, str]:

@@ -11,6 +11,7 @@ from pubsift.text.vocabulary import Vocabulary
 from pubsift.triage.drift import Profile
 from pubsift.triage.metrics import average_precision
 from pubsift.triage.model import Member, Provenance, Triage
+from pubsift.triage.summary import describe_voters
 from pubsift.triage.training.blend import calibrate, calibrate_titles, choose_members
 from pubsift.triage.training.dataset import TrainingSet
 from pubsift.triage.training.distil import distil
@@ -48,8 +49,9 @@ def fit(
     )
     trainer = Trainer(plan, vocabulary)
     if recipe.fast:
-        teaching, distilling = progress.split([("", 1), ("distilling", 1)])
-        return _distilled(_fit_and_blend(trainer, provenance, teaching), trainer, distilling)
+        first, second = progress.split([("", 0.1 if transfer.teacher else 1), ("distilling", 1)])
+        model = _fit_and_blend(trainer, provenance, first)
+        return _distilled(model, transfer.teacher, trainer, second)
     if transfer.self_train:
         first, second = progress.split([("first round", 1), ("self-training", 2)])
         return _self_train(_fit_and_blend(trainer, provenance, first), trainer, second)
@@ -58,20 +60,21 @@ def fit(
 
 def _fit_and_blend(trainer: Trainer, provenance: Provenance, progress: Progress) -> Triage:
     members, notes = trainer.members(progress)
-    return _blended(members, trainer, provenance, notes)
+    papers = trainer.plan.papers
+    chosen, reasons = [members[-1].name], list[str]()
+    if provenance.model == "auto" and len(members) > 1:
+        scores = {member.name: member.held_out[papers.counted] for member in members}
+        is_eager = provenance.effort == "best"
+        chosen, reasons = choose_members(scores, papers.labels[papers.counted], is_eager)
+    return _calibrated(members, chosen, trainer, replace(provenance, comparison=reasons + notes))
 
 
-def _blended(
-    members: list[Member], trainer: Trainer, provenance: Provenance, notes: Sequence[str] = ()
+def _calibrated(
+    members: list[Member], chosen: list[str], trainer: Trainer, provenance: Provenance
 ) -> Triage:
     papers = trainer.plan.papers
     labels = papers.labels[papers.counted]
     scores = {member.name: member.held_out[papers.counted] for member in members}
-    if provenance.model == "auto" and len(members) > 1:
-        chosen, reasons = choose_members(scores, labels, eager=provenance.effort == "best")
-    else:
-        chosen, reasons = [members[-1].name], []
-
     blend = calibrate({name: scores[name] for name in chosen}, labels)
     model = Triage(
         vocabulary=trainer.vocabulary,
@@ -85,25 +88,25 @@ def _blended(
         background=papers.background,
         counted=papers.counted,
         fingerprints=papers.fingerprints,
-        provenance=replace(
-            provenance,
-            comparison=[*reasons, *notes],
-            doubtful_labels=label_errors(papers, members, blend),
-        ),
+        provenance=replace(provenance, doubtful_labels=label_errors(papers, members, blend)),
         profile=Profile.of(trainer.examples.documents, papers.kinds, trainer.vocabulary),
     )
     return replace(model, titles=calibrate_titles(model.blended_titles[papers.counted], labels))
 
 
-def _distilled(slow: Triage, trainer: Trainer, progress: Progress) -> Triage:
-    """Put one small network in place of all that votes beside the first stage."""
-    first_stage, *teachers = slow.members
-    if not teachers:
+def _distilled(
+    model: Triage, teacher: Triage | None, trainer: Trainer, progress: Progress
+) -> Triage:
+    """Put one small network in place of the model's voters, or of the teacher's."""
+    slow, first_stage = teacher or model, model.members[0]
+    if not teacher and len(model.members) == 1:
         progress(1.0)
-        return slow
-    fast = _blended([first_stage, distil(teachers, trainer, progress)], trainer, slow.provenance)
-    names = " + ".join(member.name for member in teachers)
-    return _compared(slow, fast, f"Distilling {names} into one small network")
+        return model
+    student = distil(slow, first_stage, trainer, progress)
+    line = f"It is distilled from {describe_voters(slow)}."
+    # The student has seen every fold in the end, so as a teacher it shares none.
+    provenance = replace(model.provenance, comparison=[line], folds="")
+    return _calibrated([first_stage, student], [student.name], trainer, provenance)
 
 
 def _self_train(first: Triage, trainer: Trainer, progress: Progress) -> Triage:
@@ -117,15 +120,12 @@ def _self_train(first: Triage, trainer: Trainer, progress: Progress) -> Triage:
     teacher = Teacher(first, papers, sure_only=True)
     plan = replace(trainer.plan, candidates=candidates, teacher=teacher)
     second = _fit_and_blend(Trainer(plan, trainer.vocabulary), first.provenance, progress)
-    return _compared(first, second, "Self-training")
 
-
-def _compared(first: Triage, second: Triage, step: str) -> Triage:
     both = np.isfinite(first.held_out_logits + second.held_out_logits) & first.counted
     before, after = (
         average_precision(first.labels[both], model.held_out_logits[both])
         for model in (first, second)
     )
-    line = f"{step} took held-out AP from {before:.3f} to {after:.3f}."
+    line = f"Self-training took held-out AP from {before:.3f} to {after:.3f}."
     provenance = replace(second.provenance, comparison=[*second.provenance.comparison, line])
     return replace(second, provenance=provenance)

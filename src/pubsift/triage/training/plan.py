@@ -28,6 +28,8 @@ def make_plan(papers: TrainingSet, recipe: Recipe, transfer: TransferOptions) ->
         teacher = Teacher(transfer.teacher, papers, must_teach=first_folds)
     papers, seen_before = without_seen(papers, transfer, bool(teacher and teacher.shares_folds))
     # With fewer papers that count, a sure cut-off may need more folds.
-    if not (recipe.networks or recipe.fast):
+    if not recipe.networks:
         candidates = [replace(c, runs=max(c.runs, c.runs_needed(papers.rarer))) for c in candidates]
+    if recipe.fast and teacher:  # it is that model which is distilled
+        return Plan(papers, candidates[:1], recipe.seed, transfer.source, None, seen_before)
     return Plan(papers, candidates, recipe.seed, transfer.source, teacher, seen_before)

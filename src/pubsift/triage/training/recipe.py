@@ -25,7 +25,6 @@ NO_ENCODER = "none"
 _FEWEST_FOR_NETWORKS = {"quick": math.inf, "standard": 100, "best": 20}
 _STANDARD_RUNS = 3  # of the small HRNN
 _BEST = {"hrnn": 3, "capsule": 3, "cnn": 1}  # on a CPU; a GPU trains every fold of each
-_PLENTY = 1500  # papers of the rarer class, of which a tenth is enough to set a cut-off
 _WITH_ENCODER = ("transformer", "embedding")
 _ADAPTING_RATE = 0.5  # of the preset's learning rate, for a network that starts from another
 
@@ -41,7 +40,6 @@ class Candidate:
     # The settings that the labels may not choose. None where they may choose none.
     fixed: frozenset[str] | None = None
     on_trial: bool = False  # it is dropped if its first fold adds nothing to the first stage
-    same_fold: bool = False  # every run holds out the first fold, and differs only in its seed
 
     @property
     def is_network(self) -> bool:
@@ -182,9 +180,6 @@ class Recipe:
             return Candidate(name, settings, FOLDS, FOLDS, None if source else fixed)
         folds = min(FOLD_COUNTS, key=lambda number: abs(1 / number - settings.held_out))
         network = Candidate(name, settings, folds if rarer >= 2 * folds else FOLDS, runs or 1)
-        if self.fast:
-            folds = 2 * FOLDS if rarer >= _PLENTY else FOLDS
-            return replace(network, folds=folds, same_fold=True)
         if self.networks and runs and rarer >= FOLDS:
             return network
         return replace(network, runs=max(network.runs, network.runs_needed(rarer)))

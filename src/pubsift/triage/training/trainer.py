@@ -111,7 +111,7 @@ class Trainer:
         model.on_epoch = on_epoch or model.on_epoch
         seed = int(np.random.SeedSequence([self.plan.seed, fold or 0]).generate_state(1)[0])
         held_out = self.examples.where(chosen)
-        model.fit(self.without(chosen, SILENT), held_out or None, seed, progress)
+        model.fit(self._without(chosen, SILENT), held_out or None, seed, progress)
         model.source = None
         return self.scored(model, chosen)
 
@@ -176,7 +176,7 @@ class Trainer:
     def _held_out(self, candidate: Candidate, fold: int | None) -> Mask:
         if fold is None:
             return np.zeros(len(self.examples), bool)
-        return self.plan.papers.folds(candidate.folds)[0 if candidate.same_fold else fold]
+        return self.plan.papers.folds(candidate.folds)[fold]
 
     def _guess_labels(self, progress: Progress) -> None:
         """Do it for every fold beforehand, so that networks side by side don't each do it."""
@@ -184,9 +184,9 @@ class Trainer:
         distinct = {m.tobytes(): m for m in [*masks, np.zeros(len(self.examples), bool)]}
         parts = progress.split([("", 1)] * len(distinct))
         for mask, part in zip(distinct.values(), parts, strict=True):
-            self.without(mask, part)
+            self._without(mask, part)
 
-    def without(self, held_out: Mask, progress: Progress) -> Examples:
+    def _without(self, held_out: Mask, progress: Progress) -> Examples:
         """Give what a fold learns from. No guess in it rests on the papers that it holds out."""
         if (key := held_out.tobytes()) not in self._learnt_from:
             papers, examples = self.plan.papers, self.examples.where(~held_out)
@@ -206,7 +206,5 @@ class Trainer:
 
 
 def member_of(fits: Sequence[Fit]) -> Member:
-    """Where several networks held a paper out, its score is their mean, as a new paper's is."""
-    scores = np.ma.masked_invalid([(fit.held_out, fit.from_title) for fit in fits])
-    held_out, from_title = scores.mean(axis=0).filled(np.nan)
+    held_out, from_title = np.fmax.reduce([(fit.held_out, fit.from_title) for fit in fits])
     return Member(fits[0].model.name, 0.0, [f.model for f in fits], held_out, from_title=from_title)

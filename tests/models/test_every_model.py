@@ -45,7 +45,7 @@ def fit(kind, vocabulary, encoder, seed=0, size=50, epochs=6):
     architecture = model_class(kind[0])
     settings = changed(architecture.presets[kind[1]], dict(c.split("=") for c in kind[2:]), "")
     if architecture.is_network:
-        settings = replace(settings, epochs=epochs)
+        settings = replace(settings, epochs=epochs, abstract_dropout=0)  # these titles say nothing
     if hasattr(settings, "encoder"):
         settings = replace(settings, encoder=str(encoder))
     if kind[0] == "transformer":  # the tiny one has everything to learn

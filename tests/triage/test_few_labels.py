@@ -150,7 +150,10 @@ def test_a_teacher_of_the_same_papers_passes_on_no_held_out_label(kind, settings
 
 def test_relevant_papers_in_the_background_are_not_learnt_as_irrelevant(tiny_vectors):
     """Most of the rare words of relevant papers stand only in those that hide."""
-    rare = {label: [f"{word}x{number}" for number in range(100)] for label, (word,) in NEW.items()}
+    rng = random.Random(0)
+    rare = {
+        label: ["".join(rng.choices("bcdfgklmnprtvz", k=7)) for _ in range(100)] for label in NEW
+    }
     accepted = papers(140, 0, TELLING, TELLING, rare)[1::2]
     hidden = papers(400, 1, TELLING, TELLING, rare)[1::2]
     background = [

@@ -8,6 +8,7 @@ from helpers import assert_refused, command, invented, run
 
 import pubsift
 from pubsift import PubsiftError
+from pubsift.models.linear import Linear, LinearSettings
 
 PAPERS = invented(80, 80, noise=0.4)
 
@@ -19,7 +20,7 @@ def test_tuning_starts_from_the_preset_prunes_and_writes_what_train_takes(
         PAPERS, model="linear", trials=14, vectors=tiny_vectors, output=tmp_path / "a.model"
     )
     trials = tuned.search.trials
-    assert trials[0].settings == {"c": 4.0, "vector_weight": 0.5, "min_papers": 2}
+    assert trials[0].settings == {name: getattr(LinearSettings(), name) for name in Linear.space}
     assert tuned.search.best.average_precision > trials[0].average_precision
     assert 0 < sum(trial.pruned for trial in trials) < 14
     assert sum(tuned.search.importance.values()) == pytest.approx(1)

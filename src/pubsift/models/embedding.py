@@ -28,7 +28,7 @@ _PREFIX = "encoder."
 class EmbeddingSettings(LinearSettings):
     encoder: str = SMALL
     max_tokens: int = setting(256, 16, 8192)
-    encoder_weight: float = setting(0.5, 1e-3, 100)  # its vector's length, as `vector_weight`
+    encoder_weight: float = setting(0.8, 1e-3, 100)  # its vector's length, as `vector_weight`
 
 
 class Embedding(Linear):

@@ -27,7 +27,7 @@ class Cascade:
     def passes(self, documents: Sequence[Document], scores: Floats) -> Mask:
         """Say which go on to the full model, from the stage's `scores` of them."""
         titles = np.array([self.passes_titles and d.is_bare for d in documents], bool)
-        return titles | (scores >= self.threshold)
+        return np.asarray(titles | (scores >= self.threshold))
 
     @classmethod
     def of(cls, model: Triage, cut: CutOff) -> "Cascade | None":

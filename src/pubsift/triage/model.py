@@ -157,7 +157,8 @@ class Triage:
         for weight, model in self._weighted_models():
             total += weight * model.score(documents)
         slopes, shifts = self._calibration(documents)
-        return slopes * total + shifts
+        logits: Floats = slopes * total + shifts
+        return logits
 
     def weigh_words(self, documents: Sequence[Document]) -> list[Evidence]:
         return self._blend(documents, [m.weigh_words(documents) for m in self._models])

@@ -14,7 +14,7 @@ from pubsift.models.shared.base import Floats, Mask
 
 # The multiples of a source's weights that are tried. Even the least is strong beside what a few
 # labels teach, so a source for a related task wants that, and one for the same task wants more.
-TRUSTS = (0.15, 0.4, 1.0)
+TRUSTS = (0.25, 0.5, 1.0)
 _FOLDS = 5
 _INTERCEPT_VARIANCE = 25.0  # a penalty too slight to matter
 _TOLERANCE = 0.01  # in log-odds

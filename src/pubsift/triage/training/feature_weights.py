@@ -25,7 +25,7 @@ _TEXT_CHOICES = {
     "title_weight": (0.2, 1.1),
     "vector_weight": (0.15, 0.9),
     "focus_weight": (0.7, 1.6),
-    "encoder_weight": (0.2, 1.1),
+    "encoder_weight": (0.3, 1.5),
 }
 _FIELD_CHOICES = (0.0, 1.5)
 _STANDARD_ERRORS = 2.0  # by which a change must lower the held-out loss

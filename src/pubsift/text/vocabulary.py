@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, repeat
 from typing import Any
@@ -31,9 +31,9 @@ class Document:
     title: str
     abstract: str
     ids: NDArray[np.int32]
-    title_length: int  # the first so many of the ids are the title's
-    annotations: Annotations
-    fields: Fields
+    title_length: int = 0  # the first so many of the ids are the title's
+    annotations: Annotations = ()
+    fields: Fields = field(default_factory=dict)
 
     @property
     def text(self) -> str:

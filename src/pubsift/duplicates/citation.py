@@ -85,7 +85,7 @@ class Citation:
     @classmethod
     def of(cls, record: Record) -> "Citation":
         title, remarks = _title_and_remarks(record.title)
-        words = tuple(_NUMERALS.get(word, word) for word in _words(title))
+        words = title_words(title)
         notice = _NOTICE.search(title) or _NOTICE.search(remarks)
         kinds = (_TYPES.get(kind.lower(), "") for kind in record.publication_types)
         journal = tuple(word for word in _words(record.journal[:200]) if word not in _FILLERS)
@@ -118,6 +118,10 @@ class Citation:
             or names_other_language(record.language),
             abstract="".join(_words(record.abstract[:400]))[:300],
         )
+
+
+def title_words(text: str) -> tuple[str, ...]:
+    return tuple(_NUMERALS.get(word, word) for word in _words(text))
 
 
 def _names(authors: list[str]) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from pubsift.formats.streams.decoding import Text
 from pubsift.wording import some
 
 _REMEDY = "Export the references as RIS, MEDLINE, BibTeX, CSV or XLSX."
+_FULL_TEXT = f"To attach it to a paper of a project, use 'pubsift fulltext'. {_REMEDY}"
 _MEDIA = {"image": "an image", "audio": "a sound file", "video": "a video", "font": "a font"}
 _ARCHIVE = re.compile(r"7z|rar|bzip2|xz|zstd")
 _WEB_ROOTS = ("html", "head", "body", "div", "title", "h1", "meta")
@@ -39,7 +40,7 @@ def refuse_if_not_text(text: Text) -> None:
     if not head:
         raise NotPapers(f"{text.name}: the file is empty. Check the export, and make it again.")
     if head.startswith("%PDF"):
-        raise not_papers(text.name, "a PDF")
+        raise not_papers(text.name, "a PDF", _FULL_TEXT)
     if head.startswith("{\\rtf"):
         raise unread_document(text.name, "word processor's document (RTF)")
     if head[:2000].count("\0") > 5 or (text.is_binary and "\ufffd" in text.readable(head[:200])):
@@ -60,7 +61,8 @@ def unknown_xml(name: str, root: str) -> NotPapers:
         )
     if root == "Workbook":
         return unread_document(name, "workbook in Excel's XML of 2003")
-    return not_papers(name, _XML_KINDS.get(root, f"XML of an unknown kind, <{root}>"))
+    kind = _XML_KINDS.get(root, f"XML of an unknown kind, <{root}>")
+    return not_papers(name, kind, _FULL_TEXT if "JATS" in kind else _REMEDY)
 
 
 def unknown_table(name: str, columns: list[str]) -> NotPapers:

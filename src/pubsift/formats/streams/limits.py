@@ -6,3 +6,5 @@ ARCHIVE_DEPTH = 4  # archives within archives
 # A compressed file may unpack to this many times its size, or to this many bytes if that is more.
 UNPACK_RATIO = 200
 UNPACK_BYTES = 256 << 20
+DOCUMENT_BYTES = 100 << 20  # of one full text
+PDF_PAGES = 2000

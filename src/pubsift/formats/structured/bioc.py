@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 from lxml import etree
@@ -30,15 +31,37 @@ _PASSAGE_FIELDS = {
 
 def read_xml(text: Text, maker: RecordMaker) -> Iterator[Record]:
     for document in elements(text, ["document"]):
-        passages = [
-            (_infons(passage), " ".join(map(text_of, passage.xpath("text|sentence/text"))))
-            for passage in document.iterfind("passage")
-        ]
         name, line = text_of(document.find("id")), document.sourceline or 0
         infons = _infons(document)
         if marks := list(map(_xml_annotation, document.iterfind("passage//annotation"))):
             infons.setdefault(FIELD, marks)
-        yield _record(name, infons, passages, line, maker)
+        yield _record(name, infons, xml_passages(document), line, maker)
+
+
+def xml_passages(document: Element) -> list[Passage]:
+    return [
+        (_infons(passage), " ".join(map(text_of, passage.xpath("text|sentence/text"))))
+        for passage in document.iterfind("passage")
+    ]
+
+
+def json_passages(document: dict[str, Any]) -> list[Passage]:
+    def text(passage: dict[str, Any]) -> str:
+        whole = passage.get("text") or [s["text"] for s in passage.get("sentences") or []]
+        return whole if isinstance(whole, str) else clean(whole)
+
+    return [(dict(one.get("infons") or {}), text(one)) for one in document.get("passages") or []]
+
+
+@contextmanager
+def malformed_json_named(name: str, line: int) -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, TypeError, ValueError, KeyError):
+        raise InputError(
+            f"{name}:{line}: this BioC document's passages or infons are not objects. "
+            "Export the file again."
+        ) from None
 
 
 def is_document(values: dict[str, Any]) -> bool:
@@ -46,14 +69,8 @@ def is_document(values: dict[str, Any]) -> bool:
 
 
 def from_json(document: dict[str, Any], line: int, maker: RecordMaker) -> Record:
-    try:
-        passages = [
-            (
-                dict(passage.get("infons") or {}),
-                clean(passage.get("text") or [s["text"] for s in passage.get("sentences") or []]),
-            )
-            for passage in document.get("passages") or []
-        ]
+    with malformed_json_named(maker.name, line):
+        passages = json_passages(document)
         infons = dict(document.get("infons") or {})
         marks = [
             _annotation((mark.get("locations") or [{}])[0], mark.get("text"), mark.get("infons"))
@@ -61,11 +78,6 @@ def from_json(document: dict[str, Any], line: int, maker: RecordMaker) -> Record
             for part in (passage, *(passage.get("sentences") or []))
             for mark in part.get("annotations") or []
         ]
-    except (AttributeError, TypeError, ValueError, KeyError):
-        raise InputError(
-            f"{maker.name}:{line}: this BioC document's passages or infons are not objects. "
-            "Export the file again."
-        ) from None
     if marks:
         infons.setdefault(FIELD, marks)
     if document.get("pmid"):  # as PubTator gives it

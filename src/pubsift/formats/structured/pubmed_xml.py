@@ -120,6 +120,7 @@ class Article:
             "editors": _names(people.get("editors", "")),
             "address": one_or_many(list(addresses)),
             "chemicals": one_or_many(list(map(clean, chemicals))),
+            "accession_numbers": _texts(within(xml, "DataBankList"), "AccessionNumber"),
             "other_abstracts": [clean(other) for other in others if other != self.abstract],
             "pmid_version": "" if self.version == "1" else self.version,
         }

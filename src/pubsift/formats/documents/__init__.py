@@ -1,0 +1,1 @@
+"""Whole articles, by section: PDF, JATS and BioC."""

@@ -13,7 +13,7 @@ import pubsift
 # PyTorch's threads otherwise spin while they wait, which on a busy machine slows it thirtyfold.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
-SERVICES = ("BULK", "EUTILS", "EUROPEPMC", "GITHUB", "PUBTATOR")
+SERVICES = ("BULK", "EUTILS", "EUROPEPMC", "GITHUB", "OPENALEX", "PUBTATOR", "UNPAYWALL")
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -28,7 +28,7 @@ def no_real_services(monkeypatch, tmp_path_factory):
             monkeypatch.setenv(
                 f"PUBSIFT_{name}_URL", f"http://127.0.0.1:{reserved.getsockname()[1]}"
             )
-        for name in ("NCBI_API_KEY", "NCBI_EMAIL", "PUBSIFT_EMAIL"):
+        for name in ("NCBI_API_KEY", "NCBI_EMAIL", "PUBSIFT_EMAIL", "OPENALEX_API_KEY"):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("PUBSIFT_CACHE", str(tmp_path_factory.mktemp("cache")))
@@ -43,6 +43,8 @@ def server(monkeypatch):
     monkeypatch.setattr("pubsift.sources.europepmc.INTERVAL", 0)
     monkeypatch.setattr("pubsift.sources.pubtator.INTERVAL", 0)
     monkeypatch.setattr("pubsift.sources.bulk.INTERVAL", 0)
+    monkeypatch.setattr("pubsift.sources.openalex.INTERVAL", 0)
+    monkeypatch.setattr("pubsift.sources.unpaywall.INTERVAL", 0)
     with Server() as running:
         for name in SERVICES:
             monkeypatch.setenv(f"PUBSIFT_{name}_URL", running.address)

@@ -1,6 +1,7 @@
-"""An HTTP server on loopback that behaves as PubMed and Europe PMC are documented to."""
+"""An HTTP server on loopback that behaves as the services are documented to."""
 
 import json
+import math
 import re
 import threading
 import time
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 CEILING = 9999
 
@@ -42,7 +43,11 @@ class Server:
     def __init__(self):
         self.papers = []
         self.preprints = []
-        self.files = {}
+        self.files = {}  # by path: the body, or the status and the body
+        self.works = []  # of OpenAlex
+        self.links = {}  # by Europe PMC's path or OpenAlex's filter: the cited or citing papers
+        self.budget = math.inf  # the lists that OpenAlex still gives today
+        self.keys = []  # (path, its Authorization header)
         self.requests = []  # (time, method, path, parameters)
         self.faults = {}  # by the number of the request: (status, body), or "hang up"
         self.understands = {"crdt term", "crdt parameter", "mhda term", "uid"}
@@ -58,17 +63,20 @@ class Server:
             def do_GET(self):
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
                 address = urlsplit(self.path)
+                server.keys.append((address.path, self.headers["Authorization"]))
                 reply = server.answer(
                     self.command, address.path, dict(parse_qsl(address.query or body))
                 )
                 if reply != "hang up":
-                    status, content = reply
+                    status, content, *headers = reply
                     content = content.encode() if isinstance(content, str) else content
                     if status == 200 and (wanted := self.headers["Range"]) and server.serves_ranges:
                         server.ranges.append(first := int(wanted[len("bytes=") : -1]))
                         status, content = 206 if content[first:] else 416, content[first:]
                     self.send_response(status)
                     self.send_header("Content-Length", str(len(content)))
+                    for header in headers:
+                        self.send_header(*header)
                     self.end_headers()
                     self.wfile.write(content[: server.breaks.get(address.path)])
 
@@ -101,7 +109,12 @@ class Server:
                 {"error": "API rate limit exceeded", "api-key": asked.get("api_key")}
             )
         if path in self.files:
-            return 200, self.files[path]
+            reply = self.files[path]
+            return reply if isinstance(reply, tuple) else (200, reply)
+        if path.startswith("/works"):
+            return self.openalex(unquote(path), asked)
+        if path.endswith(("/references", "/citations")):
+            return self.europe_links(path, asked)
         handlers = {
             "/esearch.fcgi": self.esearch,
             "/efetch.fcgi": self.efetch,
@@ -162,3 +175,21 @@ class Server:
         return 200, json.dumps(
             reply | ({"nextCursorMark": f"A+b={end}"} if end < len(hits) else {})
         )
+
+    def europe_links(self, path, asked):
+        rows, size = self.links.get(path, []), int(asked["pageSize"])
+        kind, start = path.rpartition("/")[2][:-1], (int(asked["page"]) - 1) * size
+        page = {f"{kind}List": {kind: rows[start : start + size]}} if rows else {}
+        return 200, json.dumps({"hitCount": len(rows)} | page)
+
+    def openalex(self, path, asked):
+        if name := path.partition(":")[2]:
+            found = [w for w in self.works if f"/{name} " in f"{w['doi']} {w['ids']['pmid']} "]
+            return (200, json.dumps(found[0])) if found else (404, "Not Found")
+        if (left := self.budget) <= 0:
+            return 429, "{}", ("X-RateLimit-Remaining", "0"), ("X-RateLimit-Reset", "7000")
+        self.budget, works = left - 1, self.links.get(asked["filter"], [])
+        start = 0 if asked["cursor"] == "*" else int(asked["cursor"])
+        end = start + int(asked["per_page"])
+        meta = {"count": len(works), "next_cursor": str(end) if end < len(works) else None}
+        return 200, json.dumps({"meta": meta, "results": works[start:end]})

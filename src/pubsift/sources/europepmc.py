@@ -1,11 +1,14 @@
 """Europe PMC's search, which has preprints as well as PubMed's papers."""
 
+import itertools
 import json
 import logging
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from pubsift.errors import ServiceError
 from pubsift.formats.cleaning.columns import ReadOptions
@@ -14,6 +17,7 @@ from pubsift.formats.cleaning.values import clean, strip_markup
 from pubsift.progress import Progress
 from pubsift.record import Record
 from pubsift.sources.cache import DAY, Cache
+from pubsift.sources.replies import at, json_object, listed
 from pubsift.sources.service import BadReply, Service, quoted
 from pubsift.wording import count
 
@@ -22,11 +26,20 @@ log = logging.getLogger(__name__)
 PAGE = 1000
 INTERVAL = 0.15  # seconds between requests; Europe PMC states no limit
 _IN_A_QUERY = {"pmid": 50, "doi": 20}  # so that the address stays short
+_LISTS = [("resultList", "result"), ("referenceList", "reference"), ("citationList", "citation")]
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str  # its source and its id, as in MED/123
+    open_pmcid: str  # empty unless its full text is open
+    is_retracted: bool
 
 
 class EuropePMC:
     def __init__(self, service: Service, cache: Cache) -> None:
         self._service, self._cache = service, cache
+        self._passing: list[str] = []
 
     def search(self, query: str, most: int | None, progress: Progress) -> Iterator[Record]:
         """Give a query's papers. Its pages stay in the cache until the last, to resume from."""
@@ -65,10 +78,7 @@ class EuropePMC:
         for start in range(0, len(pmids), size):
             progress(start / len(pmids), f"fetching {count(len(pmids), 'paper')}")
             batch = pmids[start : start + size]
-            hits = self._cached("pmid", batch, refresh)
-            if wanted := [pmid for pmid in batch if pmid not in hits]:
-                query = f"SRC:MED AND ({' OR '.join(f'EXT_ID:{pmid}' for pmid in wanted)})"
-                hits |= self._look_up("pmid", query)
+            hits = self._hits("pmid", batch, refresh)
             for place, pmid in enumerate(batch, start + 1):
                 yield pmid, _record(hits[pmid], place, maker) if pmid in hits else None
         maker.finish()
@@ -84,15 +94,61 @@ class EuropePMC:
         for start in range(0, len(wanted), size):
             progress(start / len(wanted), f"asking Europe PMC for {count(len(wanted), 'DOI')}")
             batch = wanted[start : start + size]
-            hits = self._look_up("doi", " OR ".join(f"DOI:{quoted(doi)}" for doi in batch))
+            hits = self._look_up("doi", batch)
             yield from ((doi, _record(hits[doi], 1, maker)) for doi in batch if doi in hits)
+
+    def listings(self, papers: Sequence[Record]) -> list[Listing | None]:
+        """Say of each paper how it stands today, if Europe PMC has it."""
+        hits = self._hits("pmid", [paper.pmid for paper in papers if paper.pmid], DAY)
+        dois = [paper.doi.lower() for paper in papers if paper.doi and paper.pmid not in hits]
+        hits |= self._hits("doi", dois, DAY)
+        found = (hits.get(p.pmid or "") or hits.get((p.doi or "").lower()) for p in papers)
+        return [_listing(hit) if hit else None for hit in found]
+
+    def full_text(self, pmcid: str) -> bytes:
+        """Give what should be JATS, or nothing if the article is closed."""
+        return self._service.find(f"{quote(pmcid.upper(), safe='')}/fullTextXML", {}, bytes) or b""
+
+    def linked(self, name: str, is_forward: bool) -> list[Record]:
+        """Give the papers that cite one, or that it cites. The pages are cached, to resume from."""
+        path = f"{quote(name)}/{'citations' if is_forward else 'references'}"
+        rows: dict[str, dict[str, Any]] = {}
+        for number in itertools.count(1):
+            key, before = f"{path} {number}", len(rows)
+            if (cached := self._cache.get(key)) and cached[1] < 30 * DAY:
+                page = cached[0]
+            else:
+                terms = {"format": "json", "page": str(number), "pageSize": str(PAGE)}
+                page = self._service.ask(path, terms, _page_of_a_sound_query)
+                self._cache.put({key: page})
+            self._passing += [key] if is_forward else []
+            rows |= {json.dumps(row): row for row in page["hits"]}
+            if len(rows) == before or len(rows) >= page["count"]:
+                break
+        maker = RecordMaker("Europe PMC", ReadOptions())
+        return [_linked(row, place, maker) for place, row in enumerate(rows.values(), start=1)]
+
+    def forget_citing(self) -> None:
+        """More papers will cite these, so a finished job leaves no such list for the next."""
+        self._cache.forget(self._passing)
 
     def _cached(self, field: str, values: Sequence[str], refresh: float) -> dict[str, Any]:
         entries = {value: self._cache.get(f"hit {field} {value}") for value in values}
         return {value: found[0] for value, found in entries.items() if found and found[1] < refresh}
 
-    def _look_up(self, field: str, query: str) -> dict[str, Any]:
-        """Run a query of identifiers, and cache and give its hits by their `field`."""
+    def _hits(self, field: str, values: Sequence[str], refresh: float) -> dict[str, Any]:
+        hits, size = self._cached(field, values, refresh), _IN_A_QUERY[field]
+        wanted = [value for value in values if value not in hits]
+        for start in range(0, len(wanted), size):
+            hits |= self._look_up(field, wanted[start : start + size])
+        return hits
+
+    def _look_up(self, field: str, values: Sequence[str]) -> dict[str, Any]:
+        """Search for identifiers, and cache and give the hits by their `field`."""
+        if field == "pmid":
+            query = f"SRC:MED AND ({' OR '.join(f'EXT_ID:{pmid}' for pmid in values)})"
+        else:
+            query = " OR ".join(f"DOI:{quoted(doi)}" for doi in values)
         hits: list[dict[str, Any]] = []
         cursor = "*"
         while cursor:
@@ -128,23 +184,44 @@ def _page_of_a_sound_query(reply: bytes) -> dict[str, Any]:
 
 
 def _page(reply: bytes) -> dict[str, Any]:
-    try:
-        body = json.loads(reply, strict=False)
-        if "errMsg" in body:
-            raise BadReply(str(body["errMsg"]), refusal=True)
-        if "hitCount" not in body:
-            raise BadReply("it is overloaded, or it rejected a parameter")
-        hits = list(map(dict, _at(body, "resultList", "result") or []))
-        return {"count": int(body["hitCount"]), "hits": hits, "next": body.get("nextCursorMark")}
-    except (ValueError, TypeError, AttributeError):
-        is_page = reply.lstrip().startswith(b"<")
-        raise BadReply("it sent a web page" if is_page else "the reply was broken") from None
+    body = json_object(reply, "errMsg" if b'"errMsg"' in reply[:500] else "hitCount")
+    if "errMsg" in body:
+        raise BadReply(str(body["errMsg"]), refusal=True)
+    if not str(body["hitCount"]).isdecimal():
+        raise BadReply("the reply was broken")
+    hits = [hit for keys in _LISTS for hit in listed(body, *keys)]
+    return {"count": int(body["hitCount"]), "hits": hits, "next": body.get("nextCursorMark")}
 
 
-def _at(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+def _listing(hit: dict[str, Any]) -> Listing:
+    return Listing(
+        name=f"{clean(hit.get('source'))}/{clean(hit.get('id'))}",
+        open_pmcid=clean(hit.get("pmcid")) if hit.get("isOpenAccess") == "Y" else "",
+        is_retracted=_is_retracted(hit),
+    )
+
+
+def _is_retracted(hit: dict[str, Any]) -> bool:
+    kinds = [at(hit, "pubTypeList", "pubType"), hit.get("citationType"), hit.get("pubType")]
+    notices = [one.get("type") for one in listed(hit, "commentCorrectionList", "commentCorrection")]
+    return "retracted publication" in clean(kinds).lower() or "Retraction in" in notices
+
+
+def _linked(row: dict[str, Any], place: int, maker: RecordMaker) -> Record:
+    """A reference that Europe PMC could not match has no id."""
+    known = {
+        "pmid": row.get("id") if row.get("source") == "MED" else None,
+        "doi": row.get("doi"),
+        "title": strip_markup(clean(row.get("title"))),
+        "authors": clean(row.get("authorString")).rstrip("."),
+        "journal": row.get("journalAbbreviation"),
+        "year": row.get("pubYear"),
+        "volume": row.get("volume"),
+        "issue": row.get("issue"),
+        "pages": row.get("pageInfo"),
+        "retracted": _is_retracted(row),
+    }
+    return maker.make(known, {}, place)
 
 
 def _record(hit: dict[str, Any], place: int, maker: RecordMaker) -> Record:
@@ -152,12 +229,12 @@ def _record(hit: dict[str, Any], place: int, maker: RecordMaker) -> Record:
     if not name:
         raise ServiceError("Europe PMC sent a paper without an id. Try again later.")
     authors = [
-        ", ".join(filter(None, [_at(author, "lastName"), _at(author, "firstName")]))
-        or _at(author, "collectiveName")
-        or _at(author, "fullName")
-        for author in _at(hit, "authorList", "author") or []
+        ", ".join(filter(None, [at(author, "lastName"), at(author, "firstName")]))
+        or at(author, "collectiveName")
+        or at(author, "fullName")
+        for author in at(hit, "authorList", "author") or []
     ]
-    headings = _at(hit, "meshHeadingList", "meshHeading") or []
+    headings = at(hit, "meshHeadingList", "meshHeading") or []
     known = {
         # Its own ids are unique only within a source, but those with letters name theirs.
         "id": name if source == "MED" or name.startswith(source) else f"{source}:{name}",
@@ -166,16 +243,17 @@ def _record(hit: dict[str, Any], place: int, maker: RecordMaker) -> Record:
         "title": strip_markup(clean(hit.get("title"))),
         "abstract": strip_markup(clean(hit.get("abstractText"))),
         "authors": authors or hit.get("authorString"),
-        "journal": _at(hit, "journalInfo", "journal", "title")
-        or _at(hit, "bookOrReportDetails", "publisher"),
+        "journal": at(hit, "journalInfo", "journal", "title")
+        or at(hit, "bookOrReportDetails", "publisher"),
         "year": hit.get("pubYear"),
-        "volume": _at(hit, "journalInfo", "volume"),
-        "issue": _at(hit, "journalInfo", "issue"),
+        "volume": at(hit, "journalInfo", "volume"),
+        "issue": at(hit, "journalInfo", "issue"),
         "pages": hit.get("pageInfo"),
         "pmcid": hit.get("pmcid"),
-        "keywords": _at(hit, "keywordList", "keyword"),
-        "mesh": [_at(heading, "descriptorName") for heading in headings],
-        "publication_types": _at(hit, "pubTypeList", "pubType"),
+        "keywords": at(hit, "keywordList", "keyword"),
+        "mesh": [at(heading, "descriptorName") for heading in headings],
+        "publication_types": at(hit, "pubTypeList", "pubType"),
         "language": hit.get("language"),
+        "retracted": _is_retracted(hit),
     }
     return maker.make(known, {"europepmc_source": source}, place)

@@ -18,7 +18,7 @@ from pubsift.formats.streams.xmlstream import Element, root_name
 from pubsift.progress import Progress
 from pubsift.record import Record
 from pubsift.sources.cache import DAY, Cache
-from pubsift.sources.service import BadReply, Service, quoted
+from pubsift.sources.service import BadReply, Service, contact_address, quoted
 from pubsift.wording import count
 
 log = logging.getLogger(__name__)
@@ -41,8 +41,7 @@ class Hits:
 class PubMed:
     def __init__(self, service: Service, cache: Cache) -> None:
         self._service, self._cache = service, cache
-        email = os.environ.get("PUBSIFT_EMAIL") or os.environ.get("NCBI_EMAIL") or ""
-        identity = {"tool": "pubsift", "email": "".join(email.split()), "api_key": service.secret}
+        identity = {"tool": "pubsift", "email": contact_address(), "api_key": service.secret}
         self._common = {"db": "pubmed", "retmode": "xml"} | {k: v for k, v in identity.items() if v}
 
     def search(self, terms: Mapping[str, str], most: int = CEILING) -> Hits:

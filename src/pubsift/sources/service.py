@@ -1,5 +1,6 @@
 """A patient, polite HTTP client: it keeps to a rate, and tries again when a reply is unusable."""
 
+import math
 import os
 import time
 from collections import Counter
@@ -13,6 +14,7 @@ import httpx
 import socksio
 
 from pubsift.errors import ServiceError
+from pubsift.wording import count
 
 T = TypeVar("T")
 
@@ -23,6 +25,7 @@ _TRIES_UNREACHED = 2  # so that a machine with no network says so within seconds
 _TRIES_REFUSED = 3
 _LONGEST_WAIT = 120.0
 _LONGEST_QUERY = 1000  # characters in an address; more go in the body of a POST
+_SPENT = "answers no more today: its daily budget is spent"
 _TIMEOUT = httpx.Timeout(60, connect=3)
 _UNREACHED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, socksio.SOCKSError)
 
@@ -41,11 +44,23 @@ class Refused(ServiceError):
     """The service understood the request, and will not answer it."""
 
 
+class NotFound(ServiceError):
+    """The service answered HTTP 404."""
+
+
+class BudgetSpent(ServiceError):
+    """The service will answer no more today."""
+
+
 class Service:
     """A service that `is_flaky` fails good requests at random, even with HTTP 404.
 
-    Waiting long does not help there, so it gets more tries in the same time.
+    Waiting long does not help there, so it gets more tries in the same time. With one that
+    `has_budget`, HTTP 429 may mean that the day's requests are used up.
     """
+
+    has_budget = False
+    bearer = ""  # a key that travels in a header
 
     def __init__(
         self,
@@ -73,6 +88,17 @@ class Service:
         """Give the parsed reply. `parse` raises BadReply for an error that came as a success."""
         return self._trying(lambda: self._send(path, parameters), lambda got: parse(got.content))
 
+    def find(
+        self, path: str, parameters: Mapping[str, str], parse: Callable[[bytes], T]
+    ) -> T | None:
+        """Like `ask`, for one thing that the service may well not have."""
+        try:
+            return self._trying(
+                lambda: self._send(path, parameters), lambda got: parse(got.content), may_lack=True
+            )
+        except NotFound:
+            return None
+
     def download(self, path: str, target: Path) -> None:
         """Add to `target` what it lacks of a file. A try that breaks off loses nothing."""
 
@@ -95,7 +121,10 @@ class Service:
         self._trying(send, lambda _: None)
 
     def _trying(
-        self, send: Callable[[], httpx.Response], parse: Callable[[httpx.Response], T]
+        self,
+        send: Callable[[], httpx.Response],
+        parse: Callable[[httpx.Response], T],
+        may_lack: bool = False,
     ) -> T:
         most, doublings = (_TRIES_FLAKY, 2) if self._is_flaky else (_TRIES, _TRIES)
         passing = (404, 408, 429) if self._is_flaky else (408, 429)
@@ -113,9 +142,17 @@ class Service:
                 )
                 if (after := reply.headers.get("Retry-After", "")).isdecimal():
                     wait = max(wait, float(after))
-                if status < 500 and status not in passing:
+                if status == 404 and may_lack:
+                    tries, kind = _TRIES_REFUSED if self._is_flaky else 1, NotFound
+                elif status == 429 and self.has_budget:
+                    # Our pace is far below its limit for a second, so throttling does not last.
+                    is_spent = reply.headers.get("X-RateLimit-Remaining") == "0"
+                    tries = 1 if is_spent or wait > _LONGEST_WAIT else _TRIES_REFUSED
+                    kind, cause, remedy = BudgetSpent, _SPENT, _renewal(reply)
+                elif status < 500 and status not in passing:
                     tries, kind = 2, Refused  # under load, NCBI answers 400 to a good request
-                    remedy = "Check the request" + (", and NCBI_API_KEY." if self.secret else ".")
+                    key = "NCBI_API_KEY" if self.secret else "your key" if self.bearer else ""
+                    remedy = "Check the request" + (f", and {key}." if key else ".")
             except BadReply as error:
                 cause = f"gave no usable answer: {self._redacted(str(error))[:200]}"
                 if error.refusal:
@@ -135,37 +172,51 @@ class Service:
         raise kind(f"{self.name} {cause.rstrip('.: ')}. {remedy}")
 
     def _paced(self) -> httpx.Client:
-        self._client = self._client or self._new_client()
+        self._client = self._client or new_client(self.name)
         time.sleep(max(0.0, _next_request.get(self.address, 0.0) - time.monotonic()))
         _next_request[self.address] = time.monotonic() + self.interval
         return self._client
-
-    def _new_client(self) -> httpx.Client:
-        headers = {"User-Agent": f"pubsift/{version('pubsift')}"}
-        try:
-            return httpx.Client(timeout=_TIMEOUT, follow_redirects=True, headers=headers)
-        except (ValueError, httpx.InvalidURL):  # its text would show the proxy's address
-            raise ServiceError(
-                f"{self.name} can't be reached: a proxy setting can't be used. ALL_PROXY, "
-                "HTTPS_PROXY and HTTP_PROXY take http://HOST:PORT or socks5://HOST:PORT."
-            ) from None
-        except OSError as error:
-            raise ServiceError(
-                f"{self.name} can't be reached: the certificates can't be read ({error}). Check "
-                "SSL_CERT_FILE and SSL_CERT_DIR."
-            ) from None
 
     def _send(self, path: str, parameters: Mapping[str, str]) -> httpx.Response:
         client, address = self._paced(), f"{self.address}/{path}"
         # Addresses end up in logs, so a key travels in the body.
         if self.secret or (path.endswith(".fcgi") and len(urlencode(parameters)) > _LONGEST_QUERY):
             return client.post(address, data=parameters)
-        return client.get(address, params=parameters)
+        key = {"Authorization": f"Bearer {quote_plus(self.bearer)}"} if self.bearer else {}
+        return client.get(address, params=parameters, headers=key)
 
     def _redacted(self, text: str) -> str:
-        for form in {self.secret, quote_plus(self.secret)} - {""}:
+        for form in {self.secret, quote_plus(self.secret), self.bearer} - {""}:
             text = text.replace(form, "***")
         return text
+
+
+def new_client(name: str) -> httpx.Client:
+    headers = {"User-Agent": f"pubsift/{version('pubsift')}"}
+    try:
+        return httpx.Client(timeout=_TIMEOUT, follow_redirects=True, headers=headers)
+    except (ValueError, httpx.InvalidURL):  # its text would show the proxy's address
+        raise ServiceError(
+            f"{name} can't be reached: a proxy setting can't be used. ALL_PROXY, "
+            "HTTPS_PROXY and HTTP_PROXY take http://HOST:PORT or socks5://HOST:PORT."
+        ) from None
+    except OSError as error:
+        raise ServiceError(
+            f"{name} can't be reached: the certificates can't be read ({error}). Check "
+            "SSL_CERT_FILE and SSL_CERT_DIR."
+        ) from None
+
+
+def contact_address() -> str:
+    """The user's own address, for the services that ask who is calling."""
+    return "".join((os.environ.get("PUBSIFT_EMAIL") or os.environ.get("NCBI_EMAIL") or "").split())
+
+
+def _renewal(reply: httpx.Response) -> str:
+    seconds = reply.headers.get("X-RateLimit-Reset", "")
+    is_known = seconds.isdecimal() and len(seconds) < 6
+    hours = f", in about {count(math.ceil(int(seconds) / 3600), 'hour')}" if is_known else ""
+    return f"It is renewed at midnight UTC{hours}; what has been fetched is kept."
 
 
 def quoted(phrase: str) -> str:

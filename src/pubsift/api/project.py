@@ -9,6 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
+from pubsift.api.full_texts import FullTexts
 from pubsift.api.model import Model, as_model
 from pubsift.api.papers import Input, Papers, PathLike, as_path
 from pubsift.api.protocol import as_protocol, as_search
@@ -22,6 +23,7 @@ from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
 from pubsift.record import Record
 from pubsift.review import importing, studies, watching
+from pubsift.review.chasing import Chased, chase
 from pubsift.review.consensus import AWAITING, STATES, VOTED
 from pubsift.review.entries import (
     ABSTRACT,
@@ -85,6 +87,7 @@ class Project:
         self.path = as_path(path)
         self.review = Review(self.path, create)  # for the page; no part of the public API
         self._store = self.review.store
+        self.full_texts = FullTexts(self._store)
 
     def __enter__(self) -> Self:
         return self
@@ -304,6 +307,12 @@ class Project:
     def next_step(self, reviewer: str | None = None) -> Step:
         """Say what this reviewer should do next."""
         return next_step(self._store, self._store.reviewer(reviewer))
+
+    def chase(
+        self, *, backward: bool = True, forward: bool = True, progress: Listener | None = None
+    ) -> Chased:
+        """Queue what the included papers cite, and what cites them."""
+        return chase(self._store, backward, forward, Progress(progress))
 
     def watch(self, query: str, *, since: Day | None = None, recall: float | None = None) -> Watch:
         """Save a PubMed query, or change a saved one. It starts today, unless `since` is given."""

@@ -13,7 +13,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import pubsift
-from pubsift.cli import files, learning, protocol, results, reviewing, scanning
+from pubsift.cli import files, full_texts, learning, protocol, results, reviewing, scanning
 from pubsift.errors import PubsiftError, UsageError
 
 INTERRUPTED = 130
@@ -36,6 +36,8 @@ for _command in (
     protocol.sources,
     reviewing.review,
     protocol.studies,
+    full_texts.fulltext,
+    full_texts.chase,
     reviewing.status,
     reviewing.export,
     reviewing.watch,

@@ -27,7 +27,7 @@ _NAMES = ("status", "note", "tags", "reason", "by", "at", "chosen", "votes")
 _OF_FULL_TEXT = ("status", "note", "tags", "reason", "by", "at", "votes")
 FIELDS = {
     name: f"review_{name}"
-    for name in (*_NAMES, *(f"full_text_{name}" for name in _OF_FULL_TEXT), "study")
+    for name in (*_NAMES, *(f"full_text_{name}" for name in _OF_FULL_TEXT), "study", "full_text")
 }
 
 
@@ -74,7 +74,7 @@ def numbered(store: Store, states: Collection[str], stage: str) -> Iterator[tupl
     results = store.judgements_at(stage).outcomes()
     wanted = set(sought(store)) if texts or stage == FULL_TEXT else set()
     is_team = len(store.reviewers) > 1 or store.protocols.current.votes is not None
-    study_names, ids = _study_names(store), set()
+    study_names, files, ids = _study_names(store), store.documents.names(), set()
     for number, record in store.papers:
         while record.id in ids:  # two files may each number their records from 1
             record.id += f"-{number}"
@@ -88,7 +88,7 @@ def numbered(store: Store, states: Collection[str], stage: str) -> Iterator[tupl
             if number not in wanted:  # its abstract has since been excluded
                 later |= {"status": "", "reason": ""}
             fields |= {f"full_text_{name}": later[name] for name in _OF_FULL_TEXT}
-        fields["study"] = study_names.get(number, "")
+        fields |= {"study": study_names.get(number, ""), "full_text": files.get(number, "")}
         record.label = LABELS.get(state)
         record.extra |= {FIELDS[name]: value for name, value in fields.items() if value}
         yield number, record

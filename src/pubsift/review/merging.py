@@ -10,9 +10,11 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from uuid import uuid4
 
 from pubsift.progress import Progress
+from pubsift.review.documents.merging import take_documents
 from pubsift.review.entries import NOBODY, STAGES, Entry
 from pubsift.review.importing import Added, Rounds
 from pubsift.review.linking import Link
@@ -22,6 +24,7 @@ from pubsift.review.stopping import Stopping
 from pubsift.review.store import Store
 from pubsift.review.store.authors import Author
 from pubsift.review.store.connection import now, storable
+from pubsift.review.store.documents import Attachment
 from pubsift.review.store.duplicates import PAPER, STUDY, Pair
 from pubsift.review.store.imports import PROJECT, Import
 from pubsift.review.store.papers import Stored
@@ -50,6 +53,8 @@ class Copy:
     papers: int
     results: dict[int, dict[str, Stopping]]  # of the stopping test, by round and reviewer
     protocol: list[Change]
+    documents: list[Attachment]
+    path: Path  # from which their contents are read
 
     @classmethod
     def of(cls, store: Store) -> "Copy":
@@ -68,6 +73,8 @@ class Copy:
                 papers=len(store.papers),
                 results=earlier_results(store) | {store.sources.round: results_so_far(store)},
                 protocol=store.protocols.changes(),
+                documents=store.documents.with_removed(),
+                path=store.path,
             )
 
 
@@ -109,6 +116,7 @@ def _merge(store: Store, copy: Copy, plan: Plan, whose: str) -> Added:
     news += _take_descriptions(store, copy, sources) + _take_protocol(store, copy, numbers, via)
     store.duplicates.add_doubts(Pair(numbers[p.a], numbers[p.b], p.why) for p in copy.doubts)
     store.regroup()
+    news += take_documents(store, copy.path, copy.documents, numbers, via)
     opened = _take_rounds(store, copy, sources, rounds, has_papers=bool(plan.arrivals()[1]))
 
     have = {entry.uid: entry for entry in store.entries(withdrawn=True)}

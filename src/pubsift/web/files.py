@@ -5,7 +5,7 @@ import re
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Literal, TypeVar
 
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, Response
@@ -25,6 +25,8 @@ from pubsift.review.entries import ABSTRACT
 from pubsift.review.store.connection import storable
 from pubsift.web.replies import Uploaded
 from pubsift.wording import not_among
+
+T = TypeVar("T")
 
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
@@ -46,17 +48,29 @@ async def take(
     project: Project, reviewer: str, what: Upload, content: AsyncIterator[bytes]
 ) -> Uploaded:
     """Add papers, a colleague's project, a protocol or a model, and say what came of it."""
-    name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", what.name)[-60:].strip(". ") or "file"
+
+    def add(path: Path) -> Uploaded:
+        said, imports = _add(project, reviewer, what, path)
+        return Uploaded(
+            message=storable(said.replace(f"{path.parent}{os.sep}", "")), imports=imports
+        )
+
+    return await received(what.name, content, add)
+
+
+async def received(name: str, content: AsyncIterator[bytes], use: Callable[[Path], T]) -> T:
+    """Put an upload in a file of that name for as long as it is in use."""
+    name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name)
+    name = name.encode(errors="replace")[-150:].decode(errors="ignore").strip(". ") or "file"
     try:
         with TemporaryDirectory() as folder:
             with (path := Path(folder, name)).open("wb") as file:
                 async for block in content:
                     file.write(block)
             try:
-                said, imports = await run_in_threadpool(_add, project, reviewer, what, path)
+                return await run_in_threadpool(use, path)
             except PubsiftError as error:
                 raise type(error)(str(error).replace(folder + os.sep, "")) from None
-            return Uploaded(message=storable(said.replace(folder + os.sep, "")), imports=imports)
     except ClientDisconnect:
         raise InputError(f"{name}: it did not arrive whole. Drop it again.") from None
     except OSError as error:
@@ -84,7 +98,7 @@ def export(project: Project, format: str, decision: str, stage: str) -> Response
     what = decision if stage == ABSTRACT else f"{stage} {decision}"
     name = f"{project.path.stem}-{re.sub('[^a-z]+', '-', what)[:60]}"
     name += ".txt" if format == "pmids" else f".{format}"
-    return _sent(
+    return sent(
         name, lambda path: project.export(path, decision=decision, format=format, stage=stage)
     )
 
@@ -93,12 +107,12 @@ def report(project: Project, part: str) -> Response:
     if part not in PARTS:
         raise UsageError(not_among(part, "part of the report", PARTS))
     content = report_of(project.review.store, project.status()).part(part)
-    response = _sent(f"{project.path.stem}-{part}", lambda path: path.write_bytes(content))
+    response = sent(f"{project.path.stem}-{part}", lambda path: path.write_bytes(content))
     response.headers["Content-Security-Policy"] = _REPORT_POLICY
     return response
 
 
-def _sent(name: str, write: Callable[[Path], object]) -> Response:
+def sent(name: str, write: Callable[[Path], object]) -> Response:
     folder = TemporaryDirectory()
     try:
         write(path := Path(folder.name, "download"))

@@ -8,6 +8,7 @@ from pubsift.errors import UsageError
 from pubsift.review.entries import ABSTRACT, IMPORT, STAGES, Entry
 from pubsift.review.store.authors import Authors
 from pubsift.review.store.connection import Database
+from pubsift.review.store.documents import Documents
 from pubsift.review.store.duplicates import Duplicates
 from pubsift.review.store.imports import Imports
 from pubsift.review.store.judgements import Judgements
@@ -31,6 +32,7 @@ class Store:
         self.papers = Papers(database, self.settings)
         self.duplicates = Duplicates(database, self.papers)
         self.scores = Scores(database, self.settings)
+        self.documents = Documents(database)
         self.watches = Watches(database)
         self.protocols = Protocols(database, self.settings)
         self._judgements = {

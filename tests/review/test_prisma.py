@@ -83,7 +83,7 @@ def test_the_diagram_has_every_box_of_an_updated_review_with_other_methods(finis
     methods = (out / "methods.txt").read_text(encoding="utf-8")
     assert "Embase (last searched 2026-01-31, 8 records)" in methods
     assert "We included 2 studies, in 4 reports." in methods
-    assert "Retracted, but among the included: 90000000." in run("status", finished.path).stdout
+    assert "Retracted, but among the included (90000000)" in run("status", finished.path).stdout
 
 
 def test_the_page_shows_users_text_as_text_and_offers_each_part(finished, tmp_path, open_page):

@@ -4,7 +4,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from helpers import invented, reviewing, run, unlabelled
+from helpers import assert_refused, invented, reviewing, run, unlabelled
 
 from pubsift import Project, PubsiftError, Record
 from pubsift.review.studies import registrations
@@ -160,6 +160,20 @@ def test_excluding_a_full_text_needs_a_reason_and_a_passed_abstract(passed):
     exclude(3, "rats")
     exclude(3, "wrong design", "Bob")
     assert passed.status().prisma.reports_excluded == {"Wrong design": 1, "Rats": 2}
+
+
+def test_the_command_shows_judges_and_settles(passed, caplog):
+    def judge(*arguments):
+        return run("judge", passed.path, *arguments, "--stage", FULL, "--reviewer", "Cy")
+
+    assert judge().stdout.startswith(f"1. {passed.paper(1).record.title}")
+    assert judge("PMID 90000001", "irrelevant", "--reason", "Rats", "--settle").returncode == 0
+    assert_refused(judge("cells OR study", "relevant"), "papers. Give one", status=2)
+    assert exported(passed, "full_text_votes")[:2] == ["", "settled by Cy: irrelevant (Rats)"]
+    assert passed.export(passed.path.with_name("out.csv"), decision="included") == 3
+    assert "1 paper that the full text then ruled out" in caplog.text
+    with pytest.raises(PubsiftError, match="of the stage full_text"):
+        passed.records("not-retrieved")
 
 
 @pytest.mark.parametrize(

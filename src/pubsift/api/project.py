@@ -1,6 +1,7 @@
 """A review project as users hold it."""
 
 import itertools
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -39,7 +40,8 @@ from pubsift.review.exporting import exported, numbered, was_exported
 from pubsift.review.importing import Added
 from pubsift.review.merging import Copy, merge_copy
 from pubsift.review.order.encoder import encoder_name
-from pubsift.review.overview import Step, next_step
+from pubsift.review.overview import Step, next_step, tally
+from pubsift.review.entries import ANSWERS, DECISIONS, FULL_TEXT
 from pubsift.review.pilot import drawn
 from pubsift.review.placing import Batch
 from pubsift.review.protocol import Protocol
@@ -54,7 +56,9 @@ from pubsift.review.store.sources import PREVIOUS, Search
 from pubsift.review.store.watches import Watch
 from pubsift.review.studies import Suggestion
 from pubsift.triage import modelfile
-from pubsift.wording import not_among
+from pubsift.wording import count, not_among
+
+log = logging.getLogger(__name__)
 
 Day = date | str
 
@@ -219,7 +223,7 @@ class Project:
 
     def papers(self, decision: str | Sequence[str] = "all", stage: str = ABSTRACT) -> list[Paper]:
         """Give what `records` gives, with the papers' numbers."""
-        return [Paper(*found) for found in numbered(self._store, _states(decision), stage)]
+        return [Paper(*found) for found in numbered(self._store, _states(decision, stage), stage)]
 
     def search(self, text: str) -> list[Paper]:
         return list(map(self.paper, sorted(self.review.session().search(text))))
@@ -275,7 +279,7 @@ class Project:
 
     def records(self, decision: str | Sequence[str] = "all", stage: str = ABSTRACT) -> list[Record]:
         """Give the papers as `export` writes them."""
-        return list(exported(self._store, _states(decision), stage))
+        return list(exported(self._store, _states(decision, stage), stage))
 
     def export(
         self,
@@ -288,8 +292,16 @@ class Project:
         """Write the papers with the team's decisions, notes, tags and reasons, and count them."""
         path = as_path(path)
         format = format_for(path, format or ("jsonl" if path == STANDARD_STREAM else None))
-        states = _states(decision)
+        states = _states(decision, stage)
         check_writable(path, [self.path])
+        if stage == ABSTRACT and RELEVANT in states and IRRELEVANT not in states:
+            texts = tally(self._store, FULL_TEXT)
+            if gone := texts.excluded + texts.not_retrieved:
+                log.warning(
+                    "These are the papers whose abstracts passed, with %s that the full text then "
+                    "ruled out. --stage full_text gives the finally included ones.",
+                    count(gone, "paper"),
+                )
         return write_path(exported(self._store, states, stage), path, format)
 
     def status(self, report: PathLike | None = None, *, folder: PathLike | None = None) -> Status:
@@ -414,11 +426,14 @@ def _spelt(decision: str) -> str:
     return decision.strip().lower().replace("_", " ").replace("-", " ")
 
 
-def _states(decision: str | Sequence[str]) -> set[str]:
+def _states(decision: str | Sequence[str], stage: str) -> set[str]:
     states = set()
     for name in decision.split(",") if isinstance(decision, str) else decision:
         name = _spelt(name)
         if (name := _OTHER_NAMES.get(name, name)) not in _FILTERS:
             raise UsageError(not_among(name, "decision", _FILTERS))
+        if name in ANSWERS and stage in DECISIONS and name not in DECISIONS[stage]:
+            other = FULL_TEXT if stage == ABSTRACT else ABSTRACT
+            raise UsageError(f"{name!r} is a decision of the stage {other}. Give that stage too.")
         states.update(_FILTERS[name])
     return states

@@ -46,7 +46,7 @@ def as_search(
         raise UsageError(f"A source's name may have {_LONGEST_NAME} characters at most.")
     if strategy and len(strategy := storable(strategy).strip()) > _LONGEST_STRATEGY:
         raise UsageError(f"A strategy may have {_LONGEST_STRATEGY:,} characters at most.")
-    if method is not None and (method := method.lower().replace("z", "s")) not in METHODS:
+    if method and (method := method.lower().replace("z", "s")) not in METHODS:
         raise UsageError(not_among(method, "method", METHODS))
     searched = None if day is None else str(as_day(day)) if day else ""
-    return Search(name, method, searched, strategy)
+    return Search(name, method or None, searched, strategy)

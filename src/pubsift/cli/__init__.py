@@ -14,6 +14,7 @@ import typer
 
 import pubsift
 from pubsift.cli import files, full_texts, learning, protocol, results, reviewing, scanning
+from pubsift.cli import judging
 from pubsift.errors import PubsiftError, UsageError
 
 INTERRUPTED = 130
@@ -35,6 +36,7 @@ for _command in (
     protocol.protocol,
     protocol.sources,
     reviewing.review,
+    judging.judge,
     protocol.studies,
     full_texts.fulltext,
     full_texts.chase,

@@ -52,6 +52,7 @@ Strategy = Annotated[str | None, Option(metavar="TEXT", help="The search strateg
 StrategyFile = Annotated[
     Path | None, Option(metavar="FILE", readable=False, help="The strategy, from a text file.")
 ]
+Stage = Annotated[str, Option(metavar="NAME", help="What is judged: abstract or full_text.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
@@ -179,9 +180,7 @@ def export(
             "skip, unread or judged. May be repeated.",
         ),
     ] = None,
-    stage: Annotated[
-        str, Option(metavar="NAME", help="Whose decisions count: abstract or full_text.")
-    ] = "abstract",
+    stage: Stage = "abstract",
     format: shared.Format = None,
 ) -> None:
     """Write a project's papers with their decisions, notes and tags."""

@@ -67,8 +67,7 @@ def show_status(status: "Status") -> None:
         lines.append(f"{name}: {result.verdict} {result.outlook}".rstrip())
     lines += [status.pilot.summary] if status.pilot else []
     lines += [*map(str, status.agreements), *_full_texts(status)]
-    if status.retracted:
-        lines.append(f"Retracted, but among the included: {some(status.retracted, 20)}.")
+    lines += map(str, status.retracted)
     print("\n".join(map(plain, lines)), flush=True)
 
 

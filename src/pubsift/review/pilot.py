@@ -11,11 +11,7 @@ _LARGEST = 10_000
 
 def pilot_papers(store: Store) -> list[int]:
     """Give its papers, in the order in which they were drawn."""
-    if not (records := store.protocols.pilot):
-        return []
-    merged, absent = store.papers.merged(), store.papers.absent()
-    papers = dict.fromkeys(merged.get(record, record) for record in records)
-    return [paper for paper in papers if paper not in absent]
+    return store.papers.papers_of(store.protocols.pilot)
 
 
 def drawn(store: Store, size: int | None) -> list[int] | None:

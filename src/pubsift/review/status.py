@@ -75,6 +75,21 @@ class SourceCounts:
 
 
 @dataclass(frozen=True)
+class Retracted:
+    number: int
+    id: str
+    title: str
+
+    @classmethod
+    def of(cls, store: Store, number: int) -> "Retracted":
+        record = store.papers.paper(number)
+        return cls(number, record.id, record.title)
+
+    def __str__(self) -> str:
+        return f"Retracted, but among the included ({self.id}): {self.title}"
+
+
+@dataclass(frozen=True)
 class Status:
     total: Counts
     sources: list[SourceCounts]
@@ -99,7 +114,7 @@ class Status:
     full_text: Tally
     full_text_agreements: list[Agreement]
     settled: int  # conflicts, at either stage
-    retracted: list[str]  # the ids of such papers among those that are still in the review
+    retracted: list[Retracted]  # among those that are still in the review
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"methods": self.methods}
@@ -120,7 +135,8 @@ def status_of(store: Store) -> Status:
     for source in sources:
         states, round = tallies[source.number], store.sources.round_of(source.round)
         states["records"] = sizes[source.number]
-        name = source.database or source.name
+        is_watch = source.name.startswith(f"{source.database}, ")  # with its day and its query
+        name = source.name if is_watch else source.database or source.name
         listed.append(SourceCounts(name, round, source.added, Counts.of(states)))
         rounds[round].update(states)
     decided = [outcome for outcome in results.values() if outcome.state not in (SKIP, UNREAD)]
@@ -155,5 +171,5 @@ def status_of(store: Store) -> Status:
         full_text=tally(store, FULL_TEXT),
         full_text_agreements=agreements(texts),
         settled=sum(bool(one.settlements) and not one.is_outdated for one in settled),
-        retracted=[store.papers.paper(n).id for n in store.papers.retracted(included(store))],
+        retracted=[Retracted.of(store, n) for n in store.papers.retracted(included(store))],
     )

@@ -96,6 +96,12 @@ class Papers:
             raise UsageError(f"{self._database.path}: there is no paper {record}.")
         return int(paper)
 
+    def papers_of(self, records: Sequence[int]) -> list[int]:
+        """Give their papers in the same order, each once, and none that is withdrawn."""
+        statement = """SELECT paper FROM json_each(?) JOIN records ON records.id = value
+            WHERE paper NOT IN hidden ORDER BY key"""
+        return list(dict.fromkeys(self._database.column(statement, json.dumps(records))))
+
     def paper(self, number: int) -> Record:
         with self._database.lock:
             return as_paper(self._select("paper = ?", self.paper_of(number)))

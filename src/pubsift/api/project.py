@@ -1,33 +1,32 @@
 """A review project as users hold it."""
 
-import itertools
 import logging
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
-from pathlib import Path
 from typing import Any, Self
 
+from pubsift.api.adding import Gathered
 from pubsift.api.full_texts import FullTexts
 from pubsift.api.model import Model, as_model
-from pubsift.api.papers import Input, Papers, PathLike, as_path
+from pubsift.api.papers import Papers, PathLike, as_path
 from pubsift.api.protocol import as_protocol, as_search
 from pubsift.api.reporting import write_report
 from pubsift.api.watching import Update, as_day, update
-from pubsift.errors import InputError, UsageError
+from pubsift.errors import UsageError
 from pubsift.formats.output import check_writable
-from pubsift.formats.project_file import is_project
 from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
 from pubsift.record import Record
-from pubsift.review import importing, studies, watching
+from pubsift.review import studies, watching
 from pubsift.review.chasing import Chased, chase
 from pubsift.review.consensus import AWAITING, STATES, VOTED
 from pubsift.review.entries import (
     ABSTRACT,
+    ANSWERS,
+    DECISIONS,
+    FULL_TEXT,
     IRRELEVANT,
     MAYBE,
     RELEVANT,
@@ -36,23 +35,18 @@ from pubsift.review.entries import (
     UNREAD,
     Entry,
 )
-from pubsift.review.exporting import exported, numbered, was_exported
+from pubsift.review.exporting import exported, numbered
 from pubsift.review.importing import Added
-from pubsift.review.merging import Copy, merge_copy
 from pubsift.review.order.encoder import encoder_name
 from pubsift.review.overview import Step, next_step, tally
-from pubsift.review.entries import ANSWERS, DECISIONS, FULL_TEXT
 from pubsift.review.pilot import drawn
-from pubsift.review.placing import Batch
 from pubsift.review.protocol import Protocol
 from pubsift.review.search_log import Logged, describe, search_log
 from pubsift.review.sequence import aim_of, set_aim
 from pubsift.review.session import Review
 from pubsift.review.status import Status, status_of
-from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
 from pubsift.review.store.protocols import Amendment
-from pubsift.review.store.sources import PREVIOUS, Search
 from pubsift.review.store.watches import Watch
 from pubsift.review.studies import Suggestion
 from pubsift.triage import modelfile
@@ -129,7 +123,7 @@ class Project:
         """
         search = as_search(source, method, date, strategy)
         gathered = Gathered.of(papers, relevant, irrelevant, search, Progress(progress))
-        return gathered.add_to(self, reviewer, Progress(progress))
+        return gathered.add_to(self._store, reviewer, Progress(progress))
 
     def configure(
         self,
@@ -346,80 +340,8 @@ class Project:
         return f"<pubsift project: {self.path}>"
 
 
-@dataclass(frozen=True)
-class Gathered:
-    """Input that has been read whole, so that a bad file leaves no project, nor half of one."""
-
-    batches: list[Batch]
-    projects: list[Path]
-
-    @classmethod
-    def of(
-        cls,
-        papers: Papers | None,
-        relevant: Papers | None,
-        irrelevant: Papers | None,
-        search: Search,
-        progress: Progress,
-    ) -> "Gathered":
-        parts = {None: Input.of(papers), 1: Input.of(relevant), 0: Input.of(irrelevant)}
-        if not any(part.items for part in parts.values()):
-            raise UsageError("Give files of papers to add, or --relevant and --irrelevant.")
-        projects = [path for path in parts[None].paths if is_project(path)]
-        batches: list[Batch] = []
-        for label, part in parts.items():
-            in_memory = [item for item in part.items if not isinstance(item, str | os.PathLike)]
-            batches += _batches(Input(list(in_memory), part.options), label, progress)
-            for path in part.paths:
-                if label is not None or path not in projects:
-                    batches += _batches(Input([path], part.options), label, progress)
-        for path in projects:
-            Store(path).close()
-        if not batches and projects and search != Search():
-            raise UsageError(
-                "A colleague's project brings its own search log. Leave out the source, method, "
-                "date and strategy."
-            )
-        return cls([_found_by(search, batch) for batch in batches], projects)
-
-    def add_to(self, project: Project, reviewer: str | None, progress: Progress) -> Added:
-        store = project.review.store
-        name, added = store.reviewer(reviewer) if reviewer else "", Added()
-        if any(path.samefile(project.path) for path in self.projects):
-            raise InputError(f"{project.path}: a project can't be added to itself.")
-        if self.batches:
-            added += importing.add(store, self.batches, progress, name)
-        for path in self.projects:
-            with closing(Store(path)) as other:
-                copy = Copy.of(other)
-            added += merge_copy(store, copy, progress, name)
-        return added
-
-
 def _number(paper: Paper | int) -> int:
     return paper.number if isinstance(paper, Paper) else int(paper)
-
-
-def _batches(papers: Input, label: int | None, progress: Progress) -> Iterator[Batch]:
-    """Give a batch for each file, since a folder or an archive may hold several."""
-    files: list[str] = []
-    kind = {None: "papers", 1: RELEVANT, 0: IRRELEVANT}[label]
-    records = list(papers.records("checked" if label is None else "unused", progress, True, files))
-    if label is not None:
-        records = [replace(record, label=label) for record in records]
-    for file, pairs in itertools.groupby(zip(files, records, strict=True), lambda pair: pair[0]):
-        yield Batch(Path(file).name or "given in Python", [record for _, record in pairs], kind)
-
-
-def _found_by(search: Search, batch: Batch) -> Batch:
-    """What a review's previous version had counts as included, unless it says otherwise."""
-    if search.method != PREVIOUS:
-        return replace(batch, search=search)
-    records = [
-        replace(one, label=1) if one.label is None and not was_exported(one) else one
-        for one in batch.records
-    ]
-    return replace(batch, records=records, search=search)
 
 
 def _spelt(decision: str) -> str:

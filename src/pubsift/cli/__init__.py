@@ -13,8 +13,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import pubsift
-from pubsift.cli import files, full_texts, learning, protocol, results, reviewing, scanning
-from pubsift.cli import judging
+from pubsift.cli import files, full_texts, judging, learning, protocol, results, reviewing, scanning
 from pubsift.errors import PubsiftError, UsageError
 
 INTERRUPTED = 130

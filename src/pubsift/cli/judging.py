@@ -42,7 +42,15 @@ def judge(
     with working(bar=False), pubsift.Project(project, create=False) as opened:
         found = _paper(opened, paper) if paper else _next(opened, reviewer, stage)
         if found and decision:
-            opened.judge(found, decision, reviewer=reviewer, note=remark, reason=reason, stage=stage, settles=settles)
+            opened.judge(
+                found,
+                decision,
+                reviewer=reviewer,
+                note=remark,
+                reason=reason,
+                stage=stage,
+                settles=settles,
+            )
             note(f"Saved {found.number} as {decision}: {found.record.title}")
         elif found:
             print(f"{found.number}. {plain(found.record.title)}\n\n{plain(found.record.abstract)}")

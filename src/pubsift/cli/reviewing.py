@@ -80,7 +80,7 @@ def add(
     encoding: shared.Encoding = None,
 ) -> None:
     """Start a review project, or add papers to one."""
-    from pubsift.api.project import Gathered
+    from pubsift.api.adding import Gathered
     from pubsift.api.protocol import as_search
     from pubsift.progress import Progress
 
@@ -92,7 +92,7 @@ def add(
         saved, progress = model and pubsift.load(model), Progress(listener)
         gathered = Gathered.of(files(inputs), files(relevant), files(irrelevant), search, progress)
         with pubsift.Project(project) as opened:
-            added = gathered.add_to(opened, reviewer, progress)
+            added = gathered.add_to(opened.review.store, reviewer, progress)
             opened.configure(topic=topic, model=saved)
             papers = count(len(opened), "paper")
     note(f"{added}\n{project} holds {papers}. To screen them: pubsift review {project}")

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from pubsift.cli.console import plain
 from pubsift.record import RankedRecord
-from pubsift.wording import count, some
+from pubsift.wording import count
 
 if TYPE_CHECKING:
     from pubsift.review.status import Counts, Status

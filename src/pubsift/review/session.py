@@ -123,7 +123,9 @@ class Session:
     def _stage_order(self) -> Order:
         if self.stage == ABSTRACT:
             return self.order()
-        return Order(np.array(sought(self.store), np.int64))
+        attached = self.store.documents.names()  # these can be read at once
+        papers = sorted(sought(self.store), key=lambda paper: paper not in attached)
+        return Order(np.array(papers, np.int64))
 
     def _part(self, pile: Pile, name: str) -> Collection[int]:
         if name == "awaiting":

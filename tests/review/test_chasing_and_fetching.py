@@ -6,6 +6,7 @@ import re
 import pytest
 from articles import HUMMING, TEA, WOOL, as_jats, as_pdf
 from helpers import SHARED, csv_rows, needs_shared, run
+from server import Paper
 
 from pubsift import PubsiftError, Record
 from pubsift.sources.downloads import download
@@ -70,6 +71,15 @@ def test_chase_queues_what_either_service_knows_once_and_drops_known_papers(
     server.links[f"/MED/{TEA.pmid}/citations"] = [hit(other(4))]
     assert project.chase().new == 1
     assert project.chase().new == 0
+
+
+def test_an_abstract_that_could_not_be_had_is_filled_in_by_the_next_run(project, server):
+    server.links = {f"/MED/{TEA.pmid}/references": [hit(other(0))]}
+    server.files = dict.fromkeys(["/search", "/efetch.fcgi"], (503, "Down"))
+    assert "Chase again later" in str(project.chase())
+    assert project.paper(4).record.abstract == ""
+    server.files, server.papers = {}, [Paper(1000)]
+    assert (project.chase().new, project.paper(4).record.abstract) == (0, "An invented abstract.")
 
 
 def test_chase_starts_from_the_finally_included_once_there_are_any(project, server):

@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import replace
 
 import pytest
-from articles import HUMMING, TEA, WOOL, as_bioc, as_jats, as_pdf, locked, scanned
+from articles import HUMMING, TEA, WOOL, as_bioc, as_jats, as_pdf, locked, pdf, scanned
 from helpers import SHARED, assert_refused, csv_rows, needs_shared, run
 
 from pubsift import Project, PubsiftError, Record
@@ -14,6 +14,7 @@ from pubsift.formats.documents.reading import read_full_text
 from pubsift.review.importing import withdraw
 
 REAL = SHARED / "corpora" / "fulltext"
+PROSE = "A line of the ordinary text, of which an article has more than of any other kind."
 
 
 @pytest.fixture
@@ -44,6 +45,12 @@ def placed(project):
         (as_pdf("Gerstentee gegen Wadenkraempfe", "Ida Varnholt", f"DOI {TEA.doi}"), 1, "DOI"),
         (as_pdf(WOOL.title, f"As was shown (doi:{TEA.doi}), tea helps."), 2, "title"),
         (as_pdf("Mittens of wool for stiff fingers", "R. Oblatt", "PMID: 99000012"), 2, "PMID"),
+        (as_pdf(TEA.title, "https://doi.org/10.5555/inv.", "11"), 1, "DOI"),
+        (
+            pdf([("Affective and Invented Disorders", 14), PROSE, (WOOL.title, 13), PROSE]),
+            2,
+            "title",
+        ),
         (as_pdf(HUMMING.title.upper()), 3, "title"),
         (as_pdf(HUMMING.title, size=10), 3, "title"),
         (as_pdf(TEA.title.replace("ised", "ized")), 1, "title"),
@@ -51,7 +58,7 @@ def placed(project):
         (as_jats(HUMMING.title, doi="10.5555/new", surname="Tessarine"), 3, "title"),
         (as_bioc("Another wording", **{"article-id_doi": TEA.doi}), 1, "DOI"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_file_finds_its_paper_whatever_its_name_says(drop, content, paper, by):
     file = drop(content, name="10.5555_inv.12.pdf")
@@ -66,6 +73,8 @@ def test_a_file_finds_its_paper_whatever_its_name_says(drop, content, paper, by)
         (as_pdf("Tea is no cure for anything", "Original article:", f"DOI {TEA.doi}"), {1}),
         (as_pdf("Tea is no cure for anything", f"We read {TEA.doi} with interest."), {1}),
         (as_pdf("Tea is no cure for anything", "By Ulmquist", f"DOI {TEA.doi}"), {1}),
+        (as_pdf("Tea is no cure at all", "Sir, Varnholt et al. err.", f"DOI {TEA.doi}"), {1}),
+        (as_pdf("Tea is no cure at all", f"1. Varnholt I. {TEA.title}.", f"DOI {TEA.doi}"), {1}),
         (as_pdf(TEA.title.replace("older", "young")), {1}),
         (as_pdf(f"{HUMMING.title} protocol"), {3}),
         (as_pdf(TEA.title, "DOI 10.5555/preprint"), {1}),
@@ -74,7 +83,7 @@ def test_a_file_finds_its_paper_whatever_its_name_says(drop, content, paper, by)
         (as_jats(HUMMING.title, surname="Ulmquist"), {3}),
         (as_pdf("The migration of eels in shallow lakes"), set()),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_doubtful_file_waits_with_its_candidates(project, drop, content, candidates):
     file = drop(content)

@@ -9,17 +9,17 @@ from pubsift.duplicates.citation import Citation
 from pubsift.duplicates.grouping import find_groups
 from pubsift.duplicates.merging import merge
 from pubsift.errors import InputError, UsageError
-from pubsift.progress import Progress
+from pubsift.progress import SILENT, Progress
 from pubsift.record import Record
 from pubsift.review import importing, retractions, stages
 from pubsift.review.placing import Batch
 from pubsift.review.store import Store
 from pubsift.review.store.sources import Search
-from pubsift.sources import europepmc, openalex
+from pubsift.sources import europepmc, openalex, pubmed
 from pubsift.sources.attempts import Attempts, Unanswered
 from pubsift.wording import count, some
 
-_NAME = "Citation searching"
+_NAME, _METHOD = "Citation searching", "citation"
 _DIRECTIONS = {False: "references", True: "citing papers"}
 
 
@@ -58,7 +58,8 @@ def chase(store: Store, backward: bool, forward: bool, progress: Progress) -> Ch
             asking(place / len(seeds), f"following the citations of {count(len(seeds), 'paper')}")
             search.follow(paper, directions)
         known, new = _apart(store, search.found())
-        new = search.with_abstracts(new, completing)
+        new = search.in_full(new, completing)
+        search.mend_earlier()
         if not search.attempts.faults:
             europe.forget_citing()
             alex.forget_citing()
@@ -69,7 +70,7 @@ def chase(store: Store, backward: bool, forward: bool, progress: Progress) -> Ch
             f"The {' and '.join(_DIRECTIONS[one] for one in directions)} of "
             f"{count(len(seeds), 'included report')}, in {' and '.join(sorted(search.answered))}."
         )
-        logged = Search(_NAME, "citation", date.today().isoformat(), strategy)
+        logged = Search(_NAME, _METHOD, date.today().isoformat(), strategy)
         added = importing.add(store, [Batch(_NAME, new, search=logged)], adding)
         known, queued = known + len(new) - added.papers, added.papers
         if added.round:
@@ -129,16 +130,27 @@ class _Search:
     def found(self) -> list[Record]:
         return [one for one in self._records.values() if one.title or one.pmid or one.doi]
 
-    def with_abstracts(self, papers: list[Record], progress: Progress) -> list[Record]:
+    def in_full(self, papers: list[Record], progress: Progress) -> list[Record]:
         """Europe PMC's lists have no abstracts, and OpenAlex's lack many."""
         whole: dict[str, Record | None] = {}
-        if pmids := [paper.pmid for paper in papers if paper.pmid]:
-            with suppress(Unanswered):
-                self.attempts.ask("abstracts", whole.update, self._europe.records(pmids, progress))
+        with pubmed.connect() as other:
+            for kind, service in (("abstracts", self._europe), ("PubMed's abstracts", other)):
+                pmids = [p.pmid for p in papers if p.pmid and not whole.get(p.pmid)]
+                with suppress(Unanswered):
+                    self.attempts.ask(kind, whole.update, service.records(pmids, progress))
         return [
             _joined([better, paper]) if (better := whole.get(paper.pmid or "")) else paper
             for paper in papers
         ]
+
+    def mend_earlier(self) -> None:
+        """Fill in the abstracts that an earlier run could not get."""
+        papers = self._store.papers
+        found = map(papers.record, self._store.sources.papers_found_by(_METHOD))
+        bare = [one for one in found if one.record.pmid and not one.record.abstract]
+        for one, whole in zip(bare, self.in_full([b.record for b in bare], SILENT), strict=True):
+            if whole.abstract:
+                papers.fill_in(one.number, replace(one.record, abstract=whole.abstract))
 
     def notes(self) -> list[str]:
         notes = self.attempts.faults

@@ -115,7 +115,7 @@ class EuropePMC:
         rows: dict[str, dict[str, Any]] = {}
         for number in itertools.count(1):
             key, before = f"{path} {number}", len(rows)
-            if (cached := self._cache.get(key)) and cached[1] < 30 * DAY:
+            if (cached := self._cache.get(key)) and cached[1] < 7 * DAY:
                 page = cached[0]
             else:
                 terms = {"format": "json", "page": str(number), "pageSize": str(PAGE)}

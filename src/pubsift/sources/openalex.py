@@ -57,7 +57,7 @@ class OpenAlex:
         cursor, keys = "*", list[str]()
         while cursor and (key := json.dumps([wanted, cursor])) not in keys:
             keys.append(key)
-            if (cached := self._cache.get(key)) and cached[1] < 30 * DAY:
+            if (cached := self._cache.get(key)) and cached[1] < 7 * DAY:
                 page = cached[0]
             else:
                 page = self.service.ask("works", terms | {"cursor": cursor}, _page)

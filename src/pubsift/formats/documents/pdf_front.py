@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from pubsift.formats.cleaning.values import find_doi
@@ -21,6 +22,8 @@ _ABOUT_ANOTHER = re.compile(
 )
 # A word in lower case that a journal's name or citation would not have
 _PROSE = re.compile(r"(?<!\S)(?!(?:doi|of|and|in|the|for|et|al|vol|no|pp)\b)[a-z]{2,}[ ,]")
+_DOI_REST = re.compile(r"[a-z\d]\S*\d\S*$")
+_JOURNAL = re.compile(r"(?i:the )?(?:\w+ ){0,2}(?:Journal|JOURNAL|Annals|Archives) (?i:of|for) ")
 _PMID = re.compile(r"^\W*(?:PMID|PubMed ID)\W{0,3}(\d{1,9})\b", re.IGNORECASE)
 
 
@@ -36,13 +39,13 @@ def describe(
     whole.title = _title([line for line in first if line not in running] or first, metadata)
 
     own = [
-        line
+        _with_wrapped_doi(first[place : place + 2])
         for place, line in enumerate(first)
-        if (_stands_alone(line) or ((place < 2 or line.in_margin) and not _PROSE.search(line.text)))
+        if _is_masthead(line, place)
         and not _ABOUT_ANOTHER.search(text_of(first[max(place - 1, 0) : place + 1]))
     ]
     stated = [value for value in metadata.values() if len(value) < 300]
-    for texts in (stated, [line.text for line in running], [line.text for line in own]):
+    for texts in (stated, [line.text for line in running], own):
         if len(dois := {_doi(text) for text in texts} - {""}) == 1:
             whole.doi = dois.pop()
             break
@@ -55,19 +58,32 @@ def _doi(text: str) -> str:
     return _PART.sub("", doi if "(" in doi else doi.rstrip(").]"))
 
 
-def _stands_alone(line: Line) -> bool:
+def _is_masthead(line: Line, place: int) -> bool:
     """A DOI within a sentence is more likely another paper's."""
-    return bool(_LABEL.fullmatch(line.text.partition("10.")[0]))
+    stands_alone = _LABEL.fullmatch(line.text.partition("10.")[0])
+    return bool(stands_alone or ((place < 5 or line.in_margin) and not _PROSE.search(line.text)))
+
+
+def _with_wrapped_doi(lines: Sequence[Line]) -> str:
+    text = text_of(lines[:1])
+    goes_on = lines[1:] and text.endswith((".", "/", "-")) and _DOI_REST.match(lines[1].text)
+    return text + lines[1].text if goes_on else text
 
 
 def _title(lines: Sequence[Line], metadata: Mapping[str, str]) -> str:
-    """The phrase in the largest type. A journal's name may be larger, but is seldom as long."""
+    """The longest phrase in about the largest type: the journal's name may be a little larger."""
     runs = [list(run) for _, run in itertools.groupby(lines, lambda line: round(line.style.size))]
-    phrases = [run for run in runs if len(run) < 7 and text_of(run).count(" ") > 2]
-    usual = max(runs, key=len)[0].style.size if runs else 0
-    largest = max(phrases, key=lambda run: run[0].style.size, default=None)
-    if largest and largest[0].style.size > usual + 0.6:
-        return text_of(largest)
+    sizes = Counter(line.style.size for line in lines for _ in line.text)
+    usual = max(sizes, key=sizes.__getitem__, default=0)
+    phrases = {
+        text: run[0].style.size
+        for run in runs
+        if len(run) < 7 and run[0].style.size > usual + 0.6
+        if (text := text_of(run)).count(" ") > 2 and not _JOURNAL.match(text)
+    }
+    if phrases:
+        least = 0.9 * max(phrases.values())
+        return max((text for text, size in phrases.items() if size >= least), key=len)
     stated = metadata.get("Title", "")
     is_phrase = len(re.findall(r"[^\W\d_]{2,} ", stated)) > 2 and "Microsoft Word" not in stated
     return stated if is_phrase else ""

@@ -19,6 +19,7 @@ _SAME_TITLE, _LIKE_TITLE = 93, 70  # percent
 _TELLING_TITLE = 30  # letters; a shorter one, such as "Editorial", recurs by chance
 _TITLE_LINES = 10  # of a PDF that is all in one type, those among which its title must be
 _MOST_CANDIDATES = 5
+_CITED_NAME = re.compile(r"\b\w{1,40}\s+(?:et\s+al|and\s+colleagues|and\s+co-?workers)\b")
 _NOTICE = "It seems to be a notice about a paper, such as a correction or a comment."
 
 
@@ -73,10 +74,8 @@ class Matcher:
         if paper not in titled:
             if any(not file.has_other_identifier_than(self._citations[one]) for one in titled):
                 return Match(why="One paper has its DOI or PMID, and another has its title.")
-            is_unlike = citation.title and citation.title not in file.front_letters
-            is_unlike = is_unlike and fuzz.ratio(citation.title, file.own.title) < _LIKE_TITLE
-            if is_unlike and file.own.title and file.names_authors_of(citation) is False:
-                return Match(why="The paper with its DOI or PMID has another title and authors.")
+            if file.is_other_than(citation):
+                return Match(why="It has the DOI or PMID of a paper, but another title.")
         return Match(paper, "DOI" if citation.doi and citation.doi == file.own.doi else "PMID")
 
     def _by_title(self, file: "_File", titled: list[int]) -> Match:
@@ -126,12 +125,7 @@ class _File:
         self.text = text
         self.own = Citation.of(Record(title=text.title, doi=text.doi, pmid=text.pmid))
         self.front_letters = _letters(text.front)
-        lines = [] if text.title else text.front.split("\n")[:_TITLE_LINES]
-        self.line_runs = {  # each with all the lines up to its end
-            _letters(" ".join(lines[start:end])): lines[:end]
-            for start in range(len(lines))
-            for end in range(start + 1, len(lines) + 1)
-        }
+        self.line_runs = {} if text.title else _line_runs(text.front, _TITLE_LINES)
 
     def has_title_of(self, paper: Citation) -> bool:
         is_close = fuzz.ratio(paper.title, self.own.title) >= _SAME_TITLE
@@ -143,15 +137,36 @@ class _File:
         pairs = (self.own.doi, paper.doi), (self.own.pmid, paper.pmid)
         return any(ours and theirs and _key(ours) != _key(theirs) for ours, theirs in pairs)
 
+    def is_other_than(self, paper: Citation) -> bool:
+        """Is its other title that of a letter about the paper, say, and no mere translation?"""
+        if not (paper.title and self.own.title):
+            return False
+        if fuzz.ratio(paper.title, self.own.title) >= _LIKE_TITLE:
+            return False
+        if paper.title in _line_runs(self.text.front, 40):  # something else is in larger type
+            return False
+        return paper.title in self.front_letters or self.names_authors_of(paper) is False
+
     def names_authors_of(self, paper: Citation) -> bool | None:
         if not paper.names or not self.text.front:
             return None
-        return not set(title_words(self.text.front[:4000])).isdisjoint(paper.names[:3])
+        byline = _CITED_NAME.sub("", self.text.front[:4000])
+        return not set(title_words(byline)).isdisjoint(paper.names[:3])
 
     def is_notice_on(self, paper: Citation) -> bool:
         heads = [self.text.title] if self.text.title else self.line_runs.get(paper.title, [])
         notices = {Citation.of(Record(title=head)).notice for head in heads} - {""}
         return bool(notices and paper.title) and paper.notice not in notices
+
+
+def _line_runs(front: str, most: int) -> dict[str, list[str]]:
+    """Give the letters of each run of up to six whole lines, with all the lines up to its end."""
+    lines = front.split("\n")[:most]
+    return {
+        _letters(" ".join(lines[start:end])): lines[:end]
+        for start in range(len(lines))
+        for end in range(start + 1, min(start + 6, len(lines)) + 1)
+    }
 
 
 def _identifiers_in(stem: str) -> list[str]:

@@ -8,6 +8,8 @@ from dataclasses import replace
 import pytest
 from articles import HUMMING, TEA, WOOL, as_bioc, as_jats, as_pdf, locked, pdf, scanned
 from helpers import SHARED, assert_refused, csv_rows, needs_shared, run
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from pubsift import Project, PubsiftError, Record
 from pubsift.formats.documents.reading import read_full_text
@@ -219,6 +221,36 @@ def test_files_and_their_places_travel_between_copies_either_way(project, drop, 
         assert project.add(theirs.path).known
     eels = next(one for one in texts.documents() if one.name == "eels")
     assert (texts.content(eels), texts.read(eels).title) == (as_pdf(late.title), late.title)
+
+
+@settings(max_examples=20)
+@given(
+    st.lists(st.tuples(st.booleans(), st.integers(0, 1), st.sampled_from([0, 1, 2, None, "sync"])))
+)
+def test_after_any_steps_merged_copies_agree_and_hold_each_file_whole(tmp_path_factory, steps):
+    """A step gives a file to a paper, lets it wait (None), removes it (0), or merges the copies."""
+    folder = tmp_path_factory.mktemp("copies")
+    contents = {f"{n}.xml": as_jats(f"Nothing known, part {n}") for n in range(2)}
+    with Project(folder / "a") as a:
+        a.add([TEA, WOOL])
+        with Project(shutil.copy(a.path, folder / "b")) as b:
+            for is_a, file, step in steps:
+                (one, other), name = (a, b) if is_a else (b, a), f"{file}.xml"
+                if step == "sync":
+                    one.add(other.path)
+                    continue
+                (folder / name).write_bytes(contents[name])
+                document = one.full_texts.add(folder / name).files[0].document
+                if step == 0:
+                    one.full_texts.remove(document)
+                else:
+                    one.full_texts.place(document, step)
+            before = shutil.copy(a.path, folder / "before")
+            a.add(b.path)
+            b.add(before)
+            assert placed(a) == placed(b)
+            for texts in (a.full_texts, b.full_texts):
+                assert all(texts.content(one) == contents[one.name] for one in texts.documents())
 
 
 def test_withdrawing_a_colleagues_copy_takes_its_files_out(project, drop, tmp_path):

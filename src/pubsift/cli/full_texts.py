@@ -22,9 +22,7 @@ def fulltext(
     project: ProjectFile,
     files: Annotated[
         list[Path] | None,
-        Argument(
-            metavar="[FILE|FOLDER]...", readable=False, help="PDF, JATS or BioC, under any names."
-        ),
+        Argument(metavar="FILE|FOLDER", readable=False, help="PDF, JATS or BioC, under any names."),
     ] = None,
     fetch: Annotated[
         bool, Option("--fetch", help="Get open-access texts from Europe PMC, OpenAlex, Unpaywall.")
@@ -60,7 +58,7 @@ def fulltext(
         format_for(output)
         check_writable(output, [project, *(files or [])])
     with pubsift.Project(project, create=False) as opened:
-        texts, store, is_whole = opened.full_texts, opened.review.store, True
+        texts, store = opened.full_texts, opened.review.store
         with working() as progress:
             _remove(opened, remove or [])
             handled = match_again(store)
@@ -68,18 +66,16 @@ def fulltext(
                 number = _paper(opened, paper) if paper else None
                 handled.files.extend(texts.add(files, paper=number, progress=progress).files)
             fetched = texts.fetch(progress=progress) if fetch else None
-        for file in handled.files:
-            if file.state == "refused":
-                note(f"Error: {file.message}")
-                is_whole = False
-            elif file.state == "attached":
-                note(file.message)
+        for file in handled.having("attached"):
+            note(file.message)
+        for file in (refused := handled.having("refused")):
+            note(f"Error: {file.message}")
         if handled.files:
             note(str(handled))
         _ask(opened, may_prompt=not (paper or remove))
         note(str(fetched) if fetched else retractions.warning(store))
         _list_missing(opened, output, in_full=fetch or not (files or remove))
-    if not is_whole or (fetched and not fetched.is_finished):
+    if refused or (fetched and not fetched.is_finished):
         raise typer.Exit(1)
 
 
@@ -139,8 +135,8 @@ def _ask(project: "Project", may_prompt: bool) -> None:
 
     left = 0
     for one in project.full_texts.waiting():
-        scanned = "" if one.document.has_text else f" {SCANNED}"
-        note(f"{one.document.name}: not attached. {one.why}{scanned}")
+        why = one.why if one.document.has_text else SCANNED
+        note(f"{one.document.name}: not attached. {why}")
         for number in one.candidates:
             record = project.paper(number).record
             cited = [record.title[:100], *record.authors[:1], record.journal[:40], record.year]

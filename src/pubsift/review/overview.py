@@ -106,7 +106,7 @@ def pilot_of(store: Store) -> Pilot | None:
 
 def is_simple(store: Store) -> bool:
     """Is this one person, who screens only abstracts?"""
-    has_full_texts = store.judgements_at(FULL_TEXT).entries or store.documents.all()
+    has_full_texts = store.judgements_at(FULL_TEXT).entries or len(store.documents)
     return len(store.judgements.reviewers) < 2 and not (has_full_texts or store.protocols.changes())
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
+from textwrap import shorten
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -209,4 +210,4 @@ def _told(store: Store, one: Attachment, match: Match) -> Handled:
 
 def _named(store: Store, paper: int) -> str:
     record = store.papers.paper(paper)
-    return f"paper {paper}, {(record.title or record.id)[:80]!r}"
+    return f"paper {paper}, {shorten(record.title or record.id, 80, placeholder='…')!r}"

@@ -62,7 +62,7 @@ class Matcher:
         if found.paper:
             return found
         why = "No paper in the project has its DOI, PMID or title."
-        why = why if text.sections else "It has no text to tell its paper by."
+        why = why if text.sections else "Only you can tell which paper it is."
         return Match(candidates=candidates[:_MOST_CANDIDATES], why=found.why or why)
 
     def _by_identifier(self, file: "_File", named: list[int], titled: list[int]) -> Match:

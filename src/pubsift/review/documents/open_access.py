@@ -54,6 +54,8 @@ def fetch(store: Store, progress: Progress) -> Fetched:
             f"For {count(len(fetcher.withheld), 'paper')}, what was listed as open gave no full "
             "text. Publishers often refuse programs, so try its link in a browser."
         )
+    if fetched < len(wanted) and not contact_address():
+        notes.append("To ask Unpaywall too, set PUBSIFT_EMAIL to your address.")
     notes += filter(None, [retractions.warning(store)])
     is_finished = not (fetcher.unanswered or fetcher.attempts.is_budget_spent)
     return Fetched(fetched, len(wanted) - fetched, is_finished, tuple(notes))

@@ -36,6 +36,10 @@ class Documents:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def __len__(self) -> int:
+        statement = f"SELECT count(*) FROM documents WHERE NOT removed AND NOT {_WITHDRAWN}"
+        return int(self._database.value(statement))
+
     def all(self) -> list[Attachment]:
         return self._select(f"NOT removed AND NOT {_WITHDRAWN}")
 

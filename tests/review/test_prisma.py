@@ -115,7 +115,9 @@ def test_papers_left_after_a_stop_are_named_so_even_once_citations_are_chased(pr
         r"before screening.*automation.*stopping test \(n = 30\)", words_of(tmp_path / "a.svg")
     )
     while paper := project.next(only="new"):
+        assert not project.status().lasting_stops
         project.judge(paper, "irrelevant")
+    assert "met in search round 1" in str(project.status().lasting_stops)
     assert (project.status().prisma.unread, project.next_step().name) == (0, "full_text")
 
 

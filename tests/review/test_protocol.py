@@ -26,7 +26,7 @@ def test_the_command_sets_and_prints_it_and_keeps_its_changes(tmp_path):
     (file := tmp_path / "p.toml").write_text(TOML, encoding="utf-16", newline="\r\n")
     path = tmp_path / "r.pubsift"
     assert "A paper needs 2 votes." in run("protocol", path, file, "--reviewer", "Ann").stderr
-    printed = run("protocol", path).stdout
+    printed = run("protocol", path, env={"PYTHONIOENCODING": "ascii"}).stdout
     assert tomllib.loads(printed) == {
         "question": "Does a mutant's binding change?",
         "include": ["An interaction in a complex", "Müller cells"],

@@ -1,5 +1,6 @@
 """The commands that document a review: protocol, sources and studies."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -39,7 +40,7 @@ def protocol(
     elif (file, votes, pilot) != (None, None, None):
         note(" ".join(one.text for one in amendments[before:]) or "The protocol is unchanged.")
     else:
-        print(current, end="")
+        sys.stdout.buffer.write(str(current).encode())  # TOML is UTF-8, whatever the locale
         if not current.question:
             note(f"{project} has no question yet. Fill this in, and give it as PROTOCOL.toml.")
 

@@ -64,7 +64,8 @@ def show_status(status: "Status") -> None:
     for round, results in status.earlier_stopping.items():
         lines += [f"{name}: {result.summary(round)}" for name, result in results.items()]
     for name, result in status.stopping.items():
-        lines.append(f"{name}: {result.verdict} {result.outlook}".rstrip())
+        verdict = status.lasting_stops.get(name) or f"{result.verdict} {result.outlook}"
+        lines.append(f"{name}: {verdict}".rstrip())
     lines += [status.pilot.summary] if status.pilot else []
     lines += [*map(str, status.agreements), *_full_texts(status)]
     lines += map(str, status.retracted)

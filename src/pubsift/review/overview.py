@@ -118,6 +118,15 @@ def has_stopped(store: Store) -> bool:
     return not Tally.of(len(later), among(store.judgements.outcomes(), later).values()).unread
 
 
+def lasting_stop(store: Store, reviewer: str) -> str:
+    """Say so, if the reviewer could stop in an earlier round and has read all found since."""
+    tests = {round: by.get(reviewer) for round, by in earlier_results(store).items()}
+    round = max((round for round, test in tests.items() if test and test.may_stop), default=0)
+    if not round or not left_in(pile := Pile(store, reviewer)) or pile.found_after(round):
+        return ""
+    return f"You can stop: the aim was met in search round {round}, and no later find is unread."
+
+
 def studies_to_check(store: Store) -> int:
     return len(suggestions(store)) if store.judgements_at(FULL_TEXT).entries else 0
 

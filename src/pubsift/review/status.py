@@ -17,7 +17,7 @@ from pubsift.review.entries import (
 )
 from pubsift.review.methods import methods_paragraph
 from pubsift.review.order.encoder import encoder_label
-from pubsift.review.overview import Pilot, Tally, outcomes_at, pilot_of, tally
+from pubsift.review.overview import Pilot, Tally, lasting_stop, outcomes_at, pilot_of, tally
 from pubsift.review.prisma import Prisma, prisma_of
 from pubsift.review.protocol import Protocol
 from pubsift.review.search_log import Logged, search_log
@@ -106,6 +106,7 @@ class Status:
     encoder: str
     search_rounds: int  # known papers are none
     earlier_stopping: dict[int, dict[str, Stopping]]  # by round and reviewer
+    lasting_stops: dict[str, str]  # by reviewer: the verdict, where an earlier round's stop holds
     prisma: Prisma
     protocol: Protocol
     amendments: list[Amendment]
@@ -163,6 +164,7 @@ def status_of(store: Store) -> Status:
         encoder=encoder_label(store.settings.get("encoder", "")),
         search_rounds=len({store.sources.round_of(s.round) for s in sources if s.is_search}),
         earlier_stopping=earlier_results(store),
+        lasting_stops={name: said for name in reviewers if (said := lasting_stop(store, name))},
         prisma=prisma_of(store),
         protocol=store.protocols.current,
         amendments=list(store.protocols.history()),

@@ -15,7 +15,7 @@ from pubsift.reports.explanation import links_of
 from pubsift.review.consensus import CONFLICT, agreements
 from pubsift.review.entries import ABSTRACT, FULL_TEXT, MAYBE, NOT_RETRIEVED, RANDOM, SEARCH, Entry
 from pubsift.review.order.encoder import OFFERED, encoder_label
-from pubsift.review.overview import Tally, is_simple, outcomes_at
+from pubsift.review.overview import Tally, is_simple, lasting_stop, outcomes_at
 from pubsift.review.pilot import pilot_papers
 from pubsift.review.searching import search_records
 from pubsift.review.sequence import aim_of, earlier_results
@@ -213,10 +213,11 @@ def progress(session: Session, with_aims: bool) -> replies.Progress:
     store, reading = session.store, session.reading()
     aim, round = aim_of(store), store.sources.round
     test = Stopping.of(reading, aim)
+    lasting = lasting_stop(store, session.reviewer)
     return replies.Progress(
         **asdict(test),
-        verdict=test.verdict,
-        outlook=test.outlook,
+        verdict=lasting or test.verdict,
+        outlook="" if lasting else test.outlook,
         basis=_basis(test, reading, round),
         round=round,
         rounds=[

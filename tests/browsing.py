@@ -1,6 +1,6 @@
 """What the tests of the review page do in the browser."""
 
-import base64
+import re
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
@@ -8,16 +8,11 @@ from playwright.sync_api import expect
 expect.set_options(timeout=30_000)
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
-_DROP = """([name, content]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([Uint8Array.from(atob(content), c => c.charCodeAt())], name));
-    dispatchEvent(new DragEvent("drop", { dataTransfer }));
-}"""
 
 
 def settle(page):
-    """Wait until the page has done all that it was asked."""
-    page.wait_for_selector("body:not([aria-busy])")
+    """Wait until the page has done all that it was asked, or has a question."""
+    page.wait_for_selector("main:not([aria-busy]), dialog[open]", state="attached")
 
 
 def press(page, *keys):
@@ -45,15 +40,28 @@ def push(scope, name):
     settle(pushed.page)
 
 
-def go(page, screen):
-    link = page.get_by_role("navigation").get_by_text(screen)
-    link.press("Enter")
-    expect(link).to_have_attribute("aria-current", "page")
-    settle(page)
+def go(page, *names):
+    """Open a screen by its link. In a whole review, name its section first."""
+    for bar, name in enumerate(names):
+        link = page.get_by_role("navigation").nth(bar).get_by_text(name)
+        link.press("Enter")
+        expect(link).to_have_attribute("aria-current", re.compile("page|true"))
+        page.wait_for_selector(f"nav [aria-current][href='{link.get_attribute('href')}']")
+        settle(page)
 
 
-def drop(page, path):
-    page.evaluate(_DROP, [path.name, base64.b64encode(path.read_bytes()).decode()])
+def drop(page, *paths):
+    """Drag files or folders from the disk onto the page."""
+    devtools = page.context.new_cdp_session(page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 50, "y": 200, "data": data})
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=name).press("Enter")
+    return download.value.path()
 
 
 def shown(page):
@@ -63,7 +71,7 @@ def shown(page):
 def rows(page):
     """Give the numbers of the papers in a list."""
     links = page.locator("li h2 a").evaluate_all("links => links.map(link => link.hash)")
-    return [int(link.removeprefix("#paper/")) for link in links]
+    return [int(link.rpartition("/")[2]) for link in links]
 
 
 @contextmanager

@@ -3,7 +3,20 @@
 import time
 
 import pytest
-from browsing import PHONE, button, delayed, drop, failing, go, press, push, rows, settle, shown
+from browsing import (
+    PHONE,
+    button,
+    delayed,
+    downloaded,
+    drop,
+    failing,
+    go,
+    press,
+    push,
+    rows,
+    settle,
+    shown,
+)
 from helpers import csv_rows, invented, unlabelled
 from playwright.sync_api import expect
 
@@ -41,13 +54,9 @@ def test_from_an_empty_project_to_an_export_with_no_terminal(visit, tmp_path):
     expect(page.locator("[data-count=relevant]")).to_have_text("4")
     expect(page.locator(".verdict")).to_have_text("No paper is left unread.")
     page.get_by_role("combobox", name="Papers", exact=True).select_option("relevant")
-    with page.expect_download() as download:
-        page.get_by_text("CSV").press("Enter")
-    exported = [(row["id"], row["review_by"]) for row in csv_rows(download.value.path())]
+    exported = [(row["id"], row["review_by"]) for row in csv_rows(downloaded(page, "CSV"))]
     assert sorted(exported) == [(paper.id, "Ann") for paper in papers[:4]]
-    with page.expect_download() as download:
-        page.get_by_text("PRISMA diagram").press("Enter")
-    assert "Records excluded (n = 6)" in download.value.path().read_text()
+    assert "Records excluded (n = 6)" in downloaded(page, "PRISMA diagram").read_text()
 
 
 def test_telling_and_own_words_are_shaded_and_markup_stays_text(project, visit):
@@ -129,7 +138,7 @@ def test_on_a_phone_the_fields_the_list_and_the_chart_are_usable(project, visit)
     page.get_by_label("Reason to exclude").tap()
     page.keyboard.type("Rats")
     button(page, "Irrelevant").tap()
-    expect(page.locator("#notice")).to_have_text("Saved as irrelevant.")
+    expect(page.locator("#notice")).to_have_text("Saved as irrelevant: Rats.")
     settle(page)
     assert [entry.reason for entry in project.history()] == ["Rats"]
 

@@ -5,6 +5,7 @@ import { fault, report } from "./messages.js";
 
 const DOUBLE_CLICK = { milliseconds: 300, pixels: 20 };
 
+const main = document.querySelector("main");
 let queue = Promise.resolve();
 let waiting = 0;
 
@@ -15,13 +16,13 @@ let waiting = 0;
 export function act(action) {
   if (!waiting) fault("");
   waiting += 1;
-  document.body.ariaBusy = "true";
+  main.ariaBusy = "true";
   queue = queue
     .then(() => action())
     .catch(report)
     .finally(() => {
       waiting -= 1;
-      if (!waiting) document.body.ariaBusy = null;
+      if (!waiting) main.ariaBusy = null;
     });
 }
 

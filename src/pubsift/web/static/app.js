@@ -1,31 +1,36 @@
-// The frame: which screen is shown, the header, and files that are dropped.
+// The frame: which screen is shown, the header, and where dropped files go.
 
 import { act, button, ignoreDoublePresses } from "./actions.js";
-import { empty, fill, h, number } from "./dom.js";
+import { empty, fill } from "./dom.js";
+import { onDrop } from "./dropping.js";
+import { drawNavigation } from "./navigation.js";
+import { uploadDocuments } from "./parts/documents.js";
 import { upload } from "./parts/files.js";
 import { readerQuestion } from "./parts/names.js";
 import { readerIsKnown, refreshReader } from "./reader.js";
 import { SCREENS } from "./screens/index.js";
+import { askForWholeReview, FULL_TEXT, showsWholeReview } from "./stages.js";
 import { state, stateChanges } from "./state.js";
 import { followTheme } from "./theme.js";
 import { reopen, View } from "./view.js";
 
 const main = document.querySelector("main");
-const links = new Map(Object.keys(SCREENS).map((name) => [name, h("a", { href: `#${name}` })]));
 let current;
+let openName;
 let lastAddress = "";
 
 // A screen opens in its turn, so it shows what the reader did before they asked for it.
 function route() {
   current?.close();
   if (!history.state) history.replaceState({ from: lastAddress }, "");
-  lastAddress = location.hash || "#screen";
-  const [name, argument] = lastAddress.slice(1).split("/");
-  const view = new View(argument, history.state.from);
+  lastAddress = location.hash || "#";
+  const [given, argument] = lastAddress.slice(1).split("/");
+  const name = given && !Object.hasOwn(SCREENS, given) ? "screen" : given; // such as #paper/12
+  const view = new View(argument, history.state.from, SCREENS[name]?.stage);
   current = view;
   act(async () => {
     try {
-      await show(Object.hasOwn(SCREENS, name) ? name : "screen", view);
+      await show(name, view);
     } catch (error) {
       if (view.isOpen)
         fill(
@@ -36,17 +41,24 @@ function route() {
   });
 }
 
+function screenFor(wanted) {
+  const name = wanted || (showsWholeReview() ? "overview" : "screen");
+  return state.papers || SCREENS[name].early ? name : "setup";
+}
+
 async function show(wanted, view) {
   await refreshReader();
   if (!view.isOpen) return;
-  const name = state.papers ? wanted : "setup";
-  if (name !== wanted) history.replaceState(history.state, "", "#setup");
+  const name = screenFor(wanted);
+  if (name !== wanted) history.replaceState(history.state, "", `#${name}`);
+  if (!SCREENS[name].basic) askForWholeReview();
   const asks = !readerIsKnown() && name !== "setup";
   // Where only the usual name has judged, the question need not hold anybody up.
   const waits = asks && state.readers.some((reader) => reader.name !== state.usual);
   const content = !waits && (await SCREENS[name].open(view));
   if (!view.isOpen) return;
-  for (const [other, link] of links) link.ariaCurrent = other === name ? "page" : null;
+  openName = name;
+  drawHeader();
   document.title = `${SCREENS[name].label} · ${state.project} · pubsift`;
   fill(main, asks && readerQuestion(), content).focus({ preventScroll: true });
   scrollTo(0, 0);
@@ -56,30 +68,29 @@ async function show(wanted, view) {
 function drawHeader() {
   document.querySelector("#project").textContent = state.project;
   document.querySelector("#reviewer").textContent = state.reviewer;
-  for (const [name, link] of links) {
-    const waiting = SCREENS[name].waiting?.(state);
-    fill(link, SCREENS[name].label, waiting > 0 && [" ", h("span.badge", {}, number(waiting))]);
-  }
+  drawNavigation(openName);
 }
 
-function onDrag(event) {
-  if (!event.dataTransfer.types.includes("Files")) return;
-  event.preventDefault();
-  document.body.classList.toggle("dropping", event.type === "dragover");
-  if (event.type !== "drop") return;
-  location.hash = "setup";
-  upload([...event.dataTransfer.files]);
+// XML, JSON and zip files may also be a search's results, so the open screen decides what they are.
+function take(files) {
+  const fullText = current.stage === FULL_TEXT ? /\.(pdf|n?xml|json|zip)$/i : /\.(pdf|nxml)$/i;
+  if (!state.papers || !files.some((file) => fullText.test(file.name))) {
+    location.hash = "setup";
+    upload(files);
+  } else if (files.length > 1 || !current.takesFullText?.(files[0])) {
+    location.hash = "files";
+    uploadDocuments(files);
+  }
 }
 
 history.scrollRestoration = "manual";
 followTheme(document.querySelector("#theme"));
 ignoreDoublePresses();
 document.body.classList.toggle("unshaded", Boolean(localStorage.unshaded));
-fill(document.querySelector("nav"), [...links.values()]);
 stateChanges.addEventListener("change", drawHeader);
 addEventListener("keydown", (event) => {
   if (event.key === "Escape") main.focus({ preventScroll: true });
 });
-for (const type of ["dragover", "dragleave", "drop"]) addEventListener(type, onDrag);
+onDrop(take);
 addEventListener("hashchange", route);
 route();

@@ -31,8 +31,14 @@ export function redraw(box, ...children) {
   if (place >= 0) (controls()[place] ?? controls().at(-1))?.focus({ preventScroll: true });
 }
 
+/** Replacing a link or a button would lose a click that has begun on it. */
+export function redrawIfChanged(box, ...children) {
+  const next = fill(box.cloneNode(), children);
+  if (!next.isEqualNode(box)) redraw(box, [...next.childNodes]);
+}
+
 export const number = (n) => n.toLocaleString("en");
-export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 export const moment = (at) =>
   new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
@@ -49,5 +55,16 @@ export const suggestions = (id, values) =>
     { id },
     values.map((value) => h("option", { value })),
   );
+export const download = (text, href, kind = "a.button") => h(kind, { href, download: true }, text);
 export const empty = (title, ...text) =>
   h("section.card.empty", {}, h("h2", {}, title), h("p.soft", {}, text));
+
+/** A button that asks for files, and gives them to `take`. */
+export function filePicker(text, take, more = {}) {
+  const input = h("input", { type: "file", multiple: true, hidden: true, ...more });
+  input.addEventListener("change", () => {
+    take([...input.files]);
+    input.value = "";
+  });
+  return [h("button", { type: "button", onclick: () => input.click() }, text), input];
+}

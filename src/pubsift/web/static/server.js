@@ -27,18 +27,17 @@ export function get(path, query, signal) {
   return call(path, query, { signal }, "pubsift does not answer. Is it still running?");
 }
 
+const UNSAVED = "pubsift does not answer, so this is not saved. Start it again, then repeat.";
+
 export function post(path, values, more = {}) {
   const headers = { "Content-Type": "application/json" };
   const request = { method: "POST", headers, body: JSON.stringify(values), ...more };
-  return call(
-    path,
-    {},
-    request,
-    "pubsift does not answer, so this is not saved. Start it again, then repeat.",
-  );
+  return call(path, {}, request, UNSAVED);
 }
 
-export function putFile(file, query) {
+export const remove = (path) => call(path, {}, { method: "DELETE" }, UNSAVED);
+
+export function putFile(path, file, query) {
   const unanswered = `${file.name}: it did not arrive. Check that it is a file and that pubsift is running, then drop it again.`;
-  return call("files", { name: file.name, ...query }, { method: "PUT", body: file }, unanswered);
+  return call(path, { name: file.name, ...query }, { method: "PUT", body: file }, unanswered);
 }

@@ -1,8 +1,9 @@
 // One visit to a screen. Whatever the screen starts through it ends when the reader leaves.
 
-import { fill, redraw } from "./dom.js";
+import { fill, redrawIfChanged } from "./dom.js";
 import { reportIfClear } from "./messages.js";
 import { get } from "./server.js";
+import { ABSTRACT, PLACES } from "./stages.js";
 import { stateChanges } from "./state.js";
 
 export class View {
@@ -11,13 +12,17 @@ export class View {
   /** A screen may set this, to scroll or focus once its elements are in the page. */
   onShown = null;
 
+  /** A screen may set this, to be offered a full text that is dropped. It says if it took the file. */
+  takesFullText = null;
+
   /**
    * `argument` follows the screen's name in the address, as in `#paper/12`.
    * `from` is the address that the reader came from, or "" if that was outside the page.
    */
-  constructor(argument, from) {
+  constructor(argument, from, stage = ABSTRACT) {
     this.argument = argument;
     this.from = from;
+    this.stage = stage;
   }
 
   get isOpen() {
@@ -28,16 +33,16 @@ export class View {
     this.#visit.abort();
   }
 
-  /** Reads from the server. If the reader leaves first, the code that awaits it goes no further. */
+  /** Reads from the server, at this stage. If the reader leaves first, the caller goes no further. */
   get(path, query) {
-    return get(path, query, this.#visit.signal);
+    return get(path, { stage: this.stage, ...query }, this.#visit.signal);
   }
 
   /** Returns to the screen that the reader came from, and never leaves the page. */
   goBack() {
     if (!this.isOpen) return;
     if (this.from) history.back();
-    else location.replace("#screen");
+    else location.replace(PLACES[this.stage].next);
   }
 
   onClose(listener) {
@@ -52,6 +57,25 @@ export class View {
     }
   }
 
+  /**
+   * Gives a function that runs `task` outside the queue of actions, so that no judgement waits for
+   * it. Calls that come while it runs make it run once more.
+   */
+  inBackground(task) {
+    let isRunning = false;
+    let isStale = false;
+    return async () => {
+      isStale = true;
+      if (isRunning) return;
+      isRunning = true;
+      while (isStale && this.isOpen) {
+        isStale = false;
+        await task().catch(reportIfClear);
+      }
+      isRunning = false;
+    };
+  }
+
   listen(target, type, listener) {
     target.addEventListener(type, listener, { signal: this.#visit.signal });
   }
@@ -62,18 +86,14 @@ export class View {
 
   /** Fills `element` with what `draw` gives, now and whenever the state changes. */
   following(element, draw) {
-    this.onState(() => {
-      const next = fill(element.cloneNode(), draw());
-      // Replacing a link or a button would lose a click that has begun on it.
-      if (!next.isEqualNode(element)) redraw(element, [...next.childNodes]);
-    });
+    this.onState(() => redrawIfChanged(element, draw()));
     return fill(element, draw());
   }
 
-  /** Binds keys, such as `{ u: undo }`. They rest while the reader types in a field. */
+  /** Binds keys, such as `{ u: undo }`. They rest while the reader types, or is asked something. */
   onKeys(handlers) {
     this.listen(window, "keydown", (event) => {
-      const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
+      const typing = event.target.closest("dialog, textarea, select, input:not([type=checkbox])");
       if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
       const handler = handlers[event.key.toLowerCase()];
       if (!handler) return;

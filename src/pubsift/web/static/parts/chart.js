@@ -1,7 +1,6 @@
 // A reader's progress, in figures and as a curve.
 
 import { h, number } from "../dom.js";
-import { state } from "../state.js";
 import { NAMES } from "./paper.js";
 
 /** `rows` has a [key, name, number] for each figure. */
@@ -14,9 +13,25 @@ export const figures = (rows) =>
     ),
   );
 
-export const ownFigures = () =>
+export const ownFigures = (counts) =>
   figures(
-    Object.entries(NAMES).map(([decision, name]) => [decision, name, state.counts[decision]]),
+    Object.entries(NAMES)
+      .filter(([decision]) => decision in counts)
+      .map(([decision, name]) => [decision, name, counts[decision]]),
+  );
+
+export const readersTable = (readers, papers) =>
+  h(
+    "table",
+    {},
+    readers.map(({ name, judged }) =>
+      h(
+        "tr",
+        {},
+        h("th", { scope: "row" }, name),
+        h("td", {}, `${number(judged)} of ${number(papers)} judged`),
+      ),
+    ),
   );
 
 export const verdict = (test) =>

@@ -3,19 +3,21 @@
 
 import { ownKey } from "../state.js";
 
-const key = (paper) => ownKey(`draft ${paper}`);
+const key = (stage, paper) => ownKey(`draft ${stage} ${paper}`);
 
-export const draftOf = (paper) => JSON.parse(localStorage[key(paper)] ?? "{}");
+export const draftOf = (stage, paper) => JSON.parse(localStorage[key(stage, paper)] ?? "{}");
 
-export function keepDraft(paper, draft) {
-  if (Object.keys(draft).length) localStorage[key(paper)] = JSON.stringify(draft);
-  else localStorage.removeItem(key(paper));
+export function keepDraft(stage, paper, draft) {
+  if (Object.keys(draft).length) localStorage[key(stage, paper)] = JSON.stringify(draft);
+  else localStorage.removeItem(key(stage, paper));
 }
 
 /** Drops what has been saved, but not what was typed while it was on its way. */
-export function dropSaved(paper, saved) {
-  const later = Object.entries(draftOf(paper)).filter(([name, text]) => text !== saved[name]);
-  keepDraft(paper, Object.fromEntries(later));
+export function dropSaved(stage, paper, saved) {
+  const later = Object.entries(draftOf(stage, paper)).filter(
+    ([name, text]) => text !== saved[name],
+  );
+  keepDraft(stage, paper, Object.fromEntries(later));
 }
 
 /** An entry's remarks, as they are typed. */

@@ -2,9 +2,8 @@
 
 import { act } from "../actions.js";
 import { count, field, h, number, select } from "../dom.js";
-import { notice } from "../messages.js";
-import { post } from "../server.js";
 import { refreshState, state } from "../state.js";
+import { saveSettings } from "./typed.js";
 
 export const encodingLine = ({ done, total }) =>
   `Encoder: ${number(done)} of ${count(total, "paper")}`;
@@ -15,16 +14,11 @@ export function encoderCard(view) {
 
   function onchange() {
     const encoder = choice.value;
-    act(async () => {
-      try {
-        await post("settings", { encoder });
-      } catch (error) {
+    act(() =>
+      saveSettings("settings", { encoder }).finally(() => {
         choice.value = state.encoder;
-        throw error;
-      }
-      notice("Saved.");
-      await refreshState();
-    });
+      }),
+    );
   }
 
   view.repeat(2000, async () => state.encoding && refreshState());

@@ -1,7 +1,7 @@
 // Files that the reader adds, and the list of those that the project has.
 
 import { button } from "../actions.js";
-import { count, field, h, moment, redraw, select } from "../dom.js";
+import { count, field, filePicker, h, moment, redraw, select } from "../dom.js";
 import { reportIfClear } from "../messages.js";
 import { putFile } from "../server.js";
 import { refreshState } from "../state.js";
@@ -42,7 +42,7 @@ export function upload(files) {
 
 async function send(file, query, line) {
   try {
-    const { message, imports } = await putFile(file, query);
+    const { message, imports } = await putFile("files", file, query);
     noteImport(file.name, imports);
     line.textContent = message;
   } catch (error) {
@@ -53,19 +53,13 @@ async function send(file, query, line) {
 }
 
 export function dropZone() {
-  const picker = h("input", { type: "file", multiple: true, hidden: true });
-  picker.addEventListener("change", () => {
-    upload([...picker.files]);
-    picker.value = "";
-  });
   return [
     field("The next files are", kind),
     h(
       "div.drop",
       {},
       h("p", {}, "Drop files anywhere on this page, or"),
-      h("button", { type: "button", onclick: () => picker.click() }, "Choose files"),
-      picker,
+      filePicker("Choose files", upload),
     ),
     h(
       "details",
@@ -110,7 +104,7 @@ export async function importsCard(view) {
   }
 
   await draw();
-  view.onState(() => draw().catch(reportIfClear));
+  view.onState(view.inBackground(draw));
   return card;
 }
 

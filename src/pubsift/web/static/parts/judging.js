@@ -3,26 +3,34 @@
 import { count } from "../dom.js";
 import { notice } from "../messages.js";
 import { post } from "../server.js";
+import { ABSTRACT, FULL_TEXT } from "../stages.js";
 import { ownKey, refreshState } from "../state.js";
 import { asTyped, draftOf, dropSaved, keepDraft } from "./drafts.js";
 import { decisionOn } from "./paper.js";
+import { reasonToExclude } from "./reasons.js";
 
 // This tab's own steps, so that it takes back nothing from another.
 const steps = () => JSON.parse(sessionStorage[ownKey("steps")] ?? "[]");
 const keepSteps = (kept) => sessionStorage.setItem(ownKey("steps"), JSON.stringify(kept));
 
-/** Saves a judgement. That of a single paper takes the paper's draft with it. */
+/**
+ * Saves a judgement at its `stage`, and gives its reason, which it may have had to ask for. That of
+ * a single paper takes the paper's draft with it.
+ */
 export async function judge(judgement) {
-  const [paper, ...others] = judgement.papers;
-  const draft = others.length || judgement.settles ? {} : draftOf(paper);
+  const { stage, decision, papers, settles } = judgement;
+  const draft = papers.length > 1 || settles ? {} : draftOf(stage, papers[0]);
   const tags = "tags" in draft ? [draft.tags] : undefined;
-  const { action } = await post("judgements", { ...draft, tags, ...judgement });
-  dropSaved(paper, draft);
-  keepSteps([...steps(), { action }]);
+  let reason = judgement.reason ?? draft.reason;
+  if (stage === FULL_TEXT && decision === "irrelevant") reason = await reasonToExclude(reason);
+  const { action } = await post("judgements", { ...draft, tags, ...judgement, reason });
+  dropSaved(stage, papers[0], draft);
+  keepSteps([...steps(), { stage, action }]);
+  return reason;
 }
 
 export function noteImport(name, imports) {
-  if (imports.length) keepSteps([...steps(), { name, imports }]);
+  if (imports.length) keepSteps([...steps(), { stage: ABSTRACT, name, imports }]);
 }
 
 export async function setWithdrawn(id, withdrawn) {
@@ -31,15 +39,17 @@ export async function setWithdrawn(id, withdrawn) {
   notice(message);
 }
 
-export const lastStepIsImport = () => Boolean(steps().at(-1)?.imports);
+const lastStep = (stage) => steps().findLast((step) => step.stage === stage) ?? {};
+export const lastStepIsImport = () => Boolean(lastStep(ABSTRACT).imports);
 
 /** Gives the reply of the route `undo`, or `{ wasImport: true }`. */
-export async function undo() {
-  if (lastStepIsImport()) return undoImport(steps().at(-1));
-  const { action } = steps().at(-1) ?? {};
-  const reply = await post("undo", { action });
+export async function undo(stage) {
+  const last = lastStep(stage);
+  if (last.imports) return undoImport(last);
+  const { action } = last;
+  const reply = await post("undo", { stage, action });
   keepSteps(steps().filter((step) => step.imports || step.action !== action));
-  if (reply.undone === 1 && !reply.entry.settles) keepRemarks(reply);
+  if (reply.undone === 1 && !reply.entry.settles) keepRemarks(stage, reply);
   const what = count(reply.undone, reply.entry?.settles ? "settlement" : "judgement");
   notice(reply.undone ? `Undid ${what}.` : "There is nothing to undo.");
   return reply;
@@ -50,16 +60,16 @@ async function undoImport(step) {
     for (const id of step.imports.toReversed()) await setWithdrawn(id, true);
     await refreshState();
   } else {
-    keepSteps(steps().slice(0, -1));
+    keepSteps(steps().filter((other) => other.imports?.[0] !== step.imports[0]));
     notice(`${step.name} stays.`);
   }
   return { wasImport: true };
 }
 
 // Undoing a decision keeps what was first written with it. Undoing a changed remark restores it.
-function keepRemarks({ paper, entry }) {
+function keepRemarks(stage, { paper, entry }) {
   if (entry.decision === decisionOn(paper)) return;
   const standing = asTyped(paper.judgement);
   const lost = Object.entries(asTyped(entry)).filter(([name, text]) => text && !standing[name]);
-  keepDraft(paper.number, { ...Object.fromEntries(lost), ...draftOf(paper.number) });
+  keepDraft(stage, paper.number, { ...Object.fromEntries(lost), ...draftOf(stage, paper.number) });
 }

@@ -2,10 +2,13 @@
 
 import { button } from "../actions.js";
 import { h } from "../dom.js";
+import { decisionsAt } from "../stages.js";
 
 export const NAMES = {
   relevant: "Relevant",
+  maybe: "Maybe",
   irrelevant: "Irrelevant",
+  "not retrieved": "Not retrieved",
   skip: "Skipped",
   unread: "Unread",
 };
@@ -19,7 +22,11 @@ function shaded(pieces) {
 
 export const title = (paper) => (paper.title ? shaded(paper.shaded.title) : "(no title)");
 export const decisionOn = (paper) => paper.judgement?.decision ?? "unread";
-export const badge = (decision) => h(`span.badge.${decision}`, {}, NAMES[decision]);
+export const kindOf = (decision) => decision.replace(" ", "-");
+export const badge = (decision) => h(`span.badge.${kindOf(decision)}`, {}, NAMES[decision]);
+
+export const outsideLinks = (links) =>
+  links.map(({ name, url }) => h("a", { href: url, target: "_blank", rel: "noreferrer" }, name));
 
 export function citation(paper) {
   const place = [paper.volume + (paper.issue && `(${paper.issue})`), paper.pages]
@@ -31,9 +38,7 @@ export function citation(paper) {
     {},
     paper.retracted && h("span.warning", {}, "Retracted"),
     parts.length > 0 && h("span", {}, parts.join(" · ")),
-    Object.entries(paper.links).map(([text, href]) =>
-      h("a", { href, target: "_blank", rel: "noreferrer" }, text),
-    ),
+    outsideLinks(Object.entries(paper.links).map(([name, url]) => ({ name, url }))),
   );
 }
 
@@ -56,11 +61,16 @@ export function remarks(entry) {
 }
 
 /** Buttons for a row. Pressing the decision that stands takes it away, and the button says so. */
-export function choices(standing, decide, secondPress = "Press again to make it unread") {
+export function choices(stage, standing, decide, secondPress = "Press again to make it unread") {
   const choice = (decision) => {
     const stands = decision === standing;
     const more = { "aria-pressed": String(stands), title: stands && secondPress };
-    return button(decision, NAMES[decision], () => decide(stands ? "unread" : decision), more);
+    return button(
+      kindOf(decision),
+      NAMES[decision],
+      () => decide(stands ? "unread" : decision),
+      more,
+    );
   };
-  return h("div.row", {}, choice("relevant"), choice("irrelevant"));
+  return h("div.row", {}, decisionsAt(stage).map(choice));
 }

@@ -1,7 +1,12 @@
 // The fields for a paper's note, tags and reason.
 
-import { field, h, keyHint } from "../dom.js";
+import { field, h, keyHint, suggestions } from "../dom.js";
 import { asTyped, draftOf, keepDraft } from "./drafts.js";
+
+export const remarkSuggestions = ({ tags, reasons }) => [
+  suggestions("tags", tags),
+  suggestions("reasons", reasons),
+];
 
 export class RemarkFields {
   #paper = null;
@@ -10,10 +15,12 @@ export class RemarkFields {
     tags: h("input", { list: "tags", maxlength: 2000, placeholder: "with ; between them" }),
     reason: h("input", { list: "reasons", maxlength: 2000 }),
   };
+  #stage;
   #save;
 
   /** `save` stores the draft of the paper that it is given, without a decision. */
-  constructor(save) {
+  constructor(stage, save) {
+    this.#stage = stage;
     const { note, tags, reason } = this.#inputs;
     this.#save = h(
       "button",
@@ -46,7 +53,7 @@ export class RemarkFields {
   }
 
   show(paper) {
-    const own = paper && { ...asTyped(paper.judgement), ...draftOf(paper.number) };
+    const own = paper && { ...asTyped(paper.judgement), ...draftOf(this.#stage, paper.number) };
     for (const [name, input] of Object.entries(this.#inputs)) {
       const typedAhead = this.#paper ? "" : input.value;
       const text = [own?.[name], typedAhead].filter(Boolean).join(name === "note" ? "\n" : "; ");
@@ -64,7 +71,7 @@ export class RemarkFields {
     const changed = Object.entries(this.#inputs)
       .map(([name, input]) => [name, input.value])
       .filter(([name, text]) => text !== saved[name]);
-    keepDraft(this.#paper.number, Object.fromEntries(changed));
+    keepDraft(this.#stage, this.#paper.number, Object.fromEntries(changed));
     this.#save.hidden = !changed.length;
   }
 }

@@ -6,8 +6,10 @@ import { notice } from "../messages.js";
 import { judge, undo } from "../parts/judging.js";
 import { paged } from "../parts/paging.js";
 import { badge, choices, citation, folded, remarks, title } from "../parts/paper.js";
+import { FULL_TEXT, paperAddress } from "../stages.js";
 
 export async function openConflicts(view) {
+  const { stage } = view;
   const { box, load } = paged(view, "conflicts", (page) => [
     summary(page),
     page.total
@@ -22,7 +24,7 @@ export async function openConflicts(view) {
 
   function row({ paper, votes, settlement, settlements, outdated, state: outcome }) {
     async function settle(decision) {
-      await judge({ papers: [paper.number], decision, settles: true });
+      await judge({ stage, papers: [paper.number], decision, settles: true });
       notice(decision === "unread" ? "The settlement is taken back." : "Settled for the team.");
       await load();
     }
@@ -32,16 +34,23 @@ export async function openConflicts(view) {
       h(
         "div.grow",
         {},
-        h("h2", {}, title(paper)),
+        h(
+          "h2",
+          {},
+          stage === FULL_TEXT
+            ? h("a", { href: paperAddress(stage, paper.number) }, title(paper))
+            : title(paper),
+        ),
         citation(paper),
         folded(paper),
         votes.map((vote) => [
           h("p", {}, `${vote.reviewer || "Imported"}: `, badge(vote.decision)),
           remarks(vote),
         ]),
-        settlements.map((entry) =>
+        settlements.map((entry) => [
           h("p", {}, `Settled by ${entry.reviewer}: `, badge(entry.decision)),
-        ),
+          remarks(entry),
+        ]),
         outdated && [
           h(
             "p.warning",
@@ -55,13 +64,18 @@ export async function openConflicts(view) {
           ),
         ],
       ),
-      choices(!outdated && settlement?.decision, settle, "Press again to take the settlement back"),
+      choices(
+        stage,
+        !outdated && settlement?.decision,
+        settle,
+        "Press again to take the settlement back",
+      ),
     );
   }
 
   await load();
-  view.onKeys({ u: () => act(() => undo().then(() => load())) });
-  return [h("h1", {}, "Conflicts"), box];
+  view.onKeys({ u: () => act(() => undo(stage).then(() => load())) });
+  return [h("h1", {}, stage === FULL_TEXT ? "Conflicts over full texts" : "Conflicts"), box];
 }
 
 function summary({ agreements, open, outdated, total }) {

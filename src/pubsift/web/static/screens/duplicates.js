@@ -44,7 +44,7 @@ export async function openDuplicates(view) {
     return h(
       "section.card",
       {},
-      h("div.columns", {}, side(a), side(b)),
+      h("div.columns.pair", {}, side(a), side(b)),
       h(
         "div.row.ends",
         {},

@@ -6,6 +6,7 @@ import { notice } from "../messages.js";
 import { judge, undo } from "../parts/judging.js";
 import { paged } from "../parts/paging.js";
 import { badge, choices, remarks } from "../parts/paper.js";
+import { FULL_TEXT, paperAddress } from "../stages.js";
 
 const HOW = {
   model: "picked by the model",
@@ -18,23 +19,27 @@ const HOW = {
 export async function openHistory(view) {
   const { box, load } = paged(view, "history", (page) =>
     page.total
-      ? h("ul.card.items", {}, page.items.map(row))
+      ? h(
+          "ul.card.items",
+          {},
+          page.items.map((item) => row(view.stage, item)),
+        )
       : empty("No judgements yet", "Each will be listed here, and can be changed."),
   );
   await load();
-  view.onKeys({ u: () => act(() => undo().then(() => load())) });
+  view.onKeys({ u: () => act(() => undo(view.stage).then(() => load())) });
   return [
-    h("h1", {}, "History"),
+    h("h1", {}, view.stage === FULL_TEXT ? "History of full texts" : "History"),
     h(
       "p.soft",
       {},
-      "Press the other button to change a judgement. A second press of the one that stands makes the paper unread.",
+      "Press another button to change a judgement. A second press of the one that stands makes the paper unread.",
     ),
     box,
   ];
 }
 
-function row(item) {
+function row(stage, item) {
   const element = h("li");
   let now = item;
 
@@ -42,9 +47,9 @@ function row(item) {
   async function change(decision) {
     const { entry } = now;
     if (decision === entry.decision) return;
-    await judge({ papers: [item.number], decision, settles: entry.settles });
-    element.after(h("li.past", {}, description({ ...now, stands: false })));
-    const reason = decision === "relevant" ? "" : entry.reason;
+    const given = await judge({ stage, papers: [item.number], decision, settles: entry.settles });
+    element.after(h("li.past", {}, description(stage, { ...now, stands: false })));
+    const reason = decision === "irrelevant" ? (given ?? entry.reason) : "";
     now = { ...now, entry: { ...entry, decision, reason, at: Date.now() } };
     draw();
     const unread = entry.settles ? "The conflict is open again." : "The paper is unread again.";
@@ -52,7 +57,11 @@ function row(item) {
   }
 
   function draw() {
-    redraw(element, description(now), now.stands && choices(now.entry.decision, change));
+    redraw(
+      element,
+      description(stage, now),
+      now.stands && choices(stage, now.entry.decision, change),
+    );
   }
 
   element.classList.toggle("past", !item.stands);
@@ -60,13 +69,13 @@ function row(item) {
   return element;
 }
 
-function description({ number, title, entry, undone, stands }) {
+function description(stage, { number, title, entry, undone, stands }) {
   const facts = [moment(entry.at), entry.settles ? "settles a conflict" : HOW[entry.chosen]];
   if (!stands) facts.push(undone ? "undone" : "changed since");
   return h(
     "div.grow",
     {},
-    h("h2", {}, h("a", { href: `#paper/${number}` }, title || "(no title)")),
+    h("h2", {}, h("a", { href: paperAddress(stage, number) }, title || "(no title)")),
     h("p.soft", {}, badge(entry.decision), " ", facts.filter(Boolean).join(" · ")),
     remarks(entry),
   );

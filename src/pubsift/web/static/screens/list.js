@@ -16,6 +16,7 @@ import {
   title,
 } from "../parts/paper.js";
 import { get } from "../server.js";
+import { ABSTRACT, decisionsAt, FULL_TEXT, paperAddress, showsWholeReview } from "../stages.js";
 import { ownKey, state } from "../state.js";
 import { reopen } from "../view.js";
 
@@ -23,9 +24,11 @@ import { reopen } from "../view.js";
 let place = {};
 
 export async function openList(view) {
-  if (place.owner !== ownKey("list")) {
+  const { stage } = view;
+  if (place.owner !== ownKey(stage)) {
     place = {
-      owner: ownKey("list"),
+      owner: ownKey(stage),
+      stage,
       query: { q: "", show: "unread" },
       ticked: new Set(),
       unfolded: new Set(),
@@ -37,7 +40,7 @@ export async function openList(view) {
     value: place.query.q,
     placeholder: 'words, "a phrase", OR, NOT, an author, a PMID or a note',
   });
-  const filter = select({ unread: "Unread", all: "All", ...NAMES }, place.query.show, {
+  const filter = select(filtersAt(stage), place.query.show, {
     onchange: () => act(find),
   });
   const box = h("div");
@@ -66,7 +69,7 @@ export async function openList(view) {
   async function decide(page, papers, decision, relevant = []) {
     if (!papers.length) return notice("Select some papers first.");
     const reason = (decision === "irrelevant" && place.reason) || undefined;
-    await judge({ papers, decision, relevant, reason, chosen: howChosen(page, papers) });
+    await judge({ stage, papers, decision, relevant, reason, chosen: howChosen(page, papers) });
     const others = `${count(papers.length - relevant.length, "paper")} as ${NAMES[decision].toLowerCase()}`;
     notice(`Saved ${relevant.length ? `${relevant.length} as relevant, and ` : ""}${others}.`);
     for (const number of papers) place.ticked.delete(number);
@@ -75,7 +78,7 @@ export async function openList(view) {
   }
 
   async function takeBack() {
-    const { paper, wasImport } = await undo();
+    const { paper, wasImport } = await undo(stage);
     const numbers = numbersOf(place.page.items);
     if (wasImport) reopen();
     else if (numbers.includes(paper?.number)) await refresh(numbers);
@@ -110,15 +113,31 @@ export async function openList(view) {
   }
   view.onKeys({ "/": () => search.focus(), u: () => act(takeBack) });
   return [
-    h("h1", {}, "Papers, the likeliest first"),
+    h("h1", {}, stage === FULL_TEXT ? "Papers sought in full" : "Papers, the likeliest first"),
     searchForm(search, filter, find),
     bar.element,
     box,
   ];
 }
 
+function filtersAt(stage) {
+  const { votes, pilot } = state.protocol;
+  const states = [...decisionsAt(stage), "skip"].map((decision) => [decision, NAMES[decision]]);
+  const isWholeReview = stage === ABSTRACT && showsWholeReview();
+  return {
+    unread: NAMES.unread,
+    all: "All",
+    ...Object.fromEntries(states),
+    ...(votes > 1 && { awaiting: "Awaiting your vote" }),
+    ...(isWholeReview && { new: "New in the latest search" }),
+    ...(isWholeReview && pilot > 0 && { pilot: "In the pilot" }),
+  };
+}
+
 async function reread(page, numbers) {
-  const fresh = (paper) => (numbers.includes(paper.number) ? get(`papers/${paper.number}`) : paper);
+  const { stage } = place;
+  const fresh = (paper) =>
+    numbers.includes(paper.number) ? get(`papers/${paper.number}`, { stage }) : paper;
   page.items = await Promise.all(page.items.map(fresh));
 }
 
@@ -129,7 +148,9 @@ const ticked = (page) => numbersOf(page.items).filter((number) => place.ticked.h
 /** The page's papers that are still in the state that the list shows. */
 function rowsLeft() {
   const { show } = place.query;
-  return place.page?.items.filter((paper) => show === "all" || decisionOn(paper) === show) ?? [];
+  const wanted = show in NAMES ? show : "unread";
+  const stays = (paper) => ["all", "new", "pilot"].includes(show) || decisionOn(paper) === wanted;
+  return place.page?.items.filter(stays) ?? [];
 }
 
 // Only the top of the queue, without gaps, was chosen by the model and not by the reader.
@@ -144,14 +165,14 @@ function hiddenMatches({ elsewhere, total }, { show }, showAll) {
   return h(
     "p",
     {},
-    `${papers} ${verb}, but not among the ${NAMES[show].toLowerCase()}. `,
+    `${papers} ${verb}, but not under “${filtersAt(place.stage)[show]}”. `,
     button("", "Show all matches", showAll),
   );
 }
 
 function returnTo(box) {
   if (!place.opened) return;
-  const link = box.querySelector(`a[href="#paper/${place.opened.number}"]`);
+  const link = box.querySelector(`a[href="${paperAddress(place.stage, place.opened.number)}"]`);
   if (link) scrollTo(0, place.opened.scrollY);
   link?.focus({ preventScroll: true });
   place.opened = null;
@@ -256,7 +277,7 @@ function listing(page, decide, undoing) {
         row(paper, boxes[i], (decision) => decide(page, [paper.number], decision)),
       ),
     ),
-    place.query.show === "unread" && h("div.row", {}, finish),
+    place.stage === ABSTRACT && place.query.show === "unread" && h("div.row", {}, finish),
   );
 }
 
@@ -278,7 +299,7 @@ function row(paper, checkbox, decide) {
       h(
         "h2",
         {},
-        h("a", { href: `#paper/${paper.number}`, onclick }, title(paper)),
+        h("a", { href: paperAddress(place.stage, paper.number), onclick }, title(paper)),
         " ",
         decisionOn(paper) === "skip" && badge("skip"),
       ),
@@ -286,6 +307,6 @@ function row(paper, checkbox, decide) {
       remarks(paper.judgement),
       folded(paper, { open: place.unfolded.has(paper.number), ontoggle }),
     ),
-    choices(decisionOn(paper), decide),
+    choices(place.stage, decisionOn(paper), decide),
   );
 }

@@ -1,27 +1,13 @@
 // How far the review is, whether it may stop, and its exports.
 
 import { act } from "../actions.js";
-import { count, fill, h, number, redraw, select } from "../dom.js";
+import { count, download, h, number, redraw, select } from "../dom.js";
 import { notice } from "../messages.js";
-import { curve, figures, ownFigures, verdict } from "../parts/chart.js";
+import { curve, figures, ownFigures, readersTable, verdict } from "../parts/chart.js";
+import { exportCard } from "../parts/exports.js";
 import { address, post } from "../server.js";
+import { showsWholeReview } from "../stages.js";
 import { state } from "../state.js";
-
-const FORMATS = {
-  csv: "CSV",
-  xlsx: "Excel",
-  ris: "RIS",
-  bib: "BibTeX",
-  jsonl: "JSON Lines",
-  pmids: "PMIDs",
-};
-const EXPORTED = {
-  all: "All papers",
-  relevant: "Relevant",
-  irrelevant: "Irrelevant",
-  unread: "Never read",
-  conflict: "In conflict",
-};
 
 export async function openProgress(view) {
   const test = await view.get("progress", { aims: true });
@@ -38,40 +24,40 @@ export async function openProgress(view) {
           "section.card",
           {},
           hasColleagues && h("h2", {}, "Your own reading"),
-          ownFigures(),
+          ownFigures(state.counts),
           curve(test, { large: true }),
         ),
-        (hasColleagues || test.team.conflicts > 0) && teamCard(test.team),
+        (hasColleagues || test.team.conflicts + test.team.awaiting_vote > 0) && teamCard(test.team),
         test.rounds.length > 0 && roundsCard(test.rounds),
       ),
-      h("div", {}, stopCard(view, test), exportCard()),
+      h("div", {}, stopCard(view, test), exportCard(view.stage, reportLinks())),
     ),
   ];
 }
+
+const reportLinks = () =>
+  h(
+    "div.row.ends",
+    {},
+    download("PRISMA diagram and methods", address("report")),
+    !showsWholeReview() && h("a.soft", { href: "#files" }, "Go on to the full texts"),
+  );
 
 function teamCard(team) {
   return h(
     "section.card",
     {},
     h("h2", {}, "The team"),
-    figures([
-      ["included", "Included", team.included],
-      ["excluded", "Excluded", team.excluded],
-      ["conflicts", "In conflict", team.conflicts],
-      ["never_read", "Never read", team.never_read],
-    ]),
-    h(
-      "table",
-      {},
-      team.readers.map(({ name, judged }) =>
-        h(
-          "tr",
-          {},
-          h("th", { scope: "row" }, name),
-          h("td", {}, `${number(judged)} of ${number(team.papers)} judged`),
-        ),
-      ),
+    figures(
+      [
+        ["included", "Included", team.included],
+        ["excluded", "Excluded", team.excluded],
+        ["conflicts", "In conflict", team.conflicts],
+        team.awaiting_vote > 0 && ["awaiting_vote", "Awaiting a vote", team.awaiting_vote],
+        ["never_read", "Never read", team.never_read],
+      ].filter(Boolean),
     ),
+    readersTable(team.readers, team.papers),
     team.outdated > 0 &&
       h("p", {}, h("a", { href: "#conflicts" }, count(team.outdated, "outdated settlement"))),
   );
@@ -166,31 +152,4 @@ function confidenceSelect(chosen, choose) {
     .map((share) => [share, `${Number((100 * share).toFixed(2))}%`]);
   const onchange = ({ target }) => choose({ confidence: Number(target.value) });
   return select(Object.fromEntries(shares), String(chosen), { onchange });
-}
-
-function exportCard() {
-  const which = select(EXPORTED, "all", { onchange: drawLinks });
-  const links = h("div.row.ends");
-  const download = (text, path, query) =>
-    h("a.button", { href: address(path, query), download: true }, text);
-
-  function drawLinks() {
-    fill(
-      links,
-      Object.entries(FORMATS).map(([format, name]) =>
-        download(name, "export", { format, decision: which.value }),
-      ),
-    );
-  }
-
-  drawLinks();
-  return h(
-    "section.card",
-    {},
-    h("h2", {}, "Export"),
-    h("p.soft", {}, "Files hold the whole team's decisions, notes, tags and reasons."),
-    h("div.row", {}, h("label", {}, "Papers", which)),
-    links,
-    h("div.row.ends", {}, download("PRISMA diagram and methods", "report")),
-  );
 }

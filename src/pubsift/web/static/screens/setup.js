@@ -7,16 +7,15 @@ import { encoderCard } from "../parts/encoder.js";
 import { dropZone, importsCard } from "../parts/files.js";
 import { lastStepIsImport, undo } from "../parts/judging.js";
 import { namesCard } from "../parts/names.js";
-import { post } from "../server.js";
-import { refreshState, state } from "../state.js";
-
-// Typed settings that the server has not yet taken, so that a failed save loses nothing.
-const unsaved = {};
+import { savedAsTyped, saveSettings } from "../parts/typed.js";
+import { showsWholeReview } from "../stages.js";
+import { state } from "../state.js";
 
 export async function openSetup(view) {
   const imports = await importsCard(view);
   view.onKeys({
-    u: () => act(() => (lastStepIsImport() ? undo() : notice("There is no file to take back."))),
+    u: () =>
+      act(() => (lastStepIsImport() ? undo(view.stage) : notice("There is no file to take back."))),
   });
   return [
     h("h1", {}, "Set-up"),
@@ -40,6 +39,12 @@ function papersCard(view) {
       "RIS, MEDLINE, BibTeX, EndNote, PubMed XML, CSV, Excel, a list of PMIDs, or a colleague's project. Duplicates are merged.",
     ),
     dropZone(),
+    showsWholeReview() &&
+      h(
+        "p.soft",
+        {},
+        h("a", { href: "#sources" }, "Record each search's database, date and strategy"),
+      ),
     view.following(h("p.ready"), () =>
       state.papers
         ? [
@@ -58,10 +63,10 @@ function startCard(view) {
     value: state.topic,
     placeholder: "Trials of stimulants for attention deficit in children",
   });
-  const modelButton = (text, model) => button("", text, () => configure({ model }));
+  const modelButton = (text, model) => button("", text, () => saveSettings("settings", { model }));
   return form(
     "card",
-    savedAsTyped(view, { topic }),
+    savedAsTyped(view, "settings", { topic }),
     h("h2", {}, "What to start from"),
     h(
       "p.soft",
@@ -69,7 +74,12 @@ function startCard(view) {
       "Known papers, a sentence or a model give the order its first lead. With none, it starts at random.",
     ),
     field("The topic, in a sentence", topic),
-    h("div.row.ends", {}, h("button", {}, "Save the topic")),
+    h(
+      "div.row.ends",
+      {},
+      h("button", {}, "Save the topic"),
+      h("a.soft", { href: "#protocol" }, "Or write a protocol"),
+    ),
     view.following(h("div.row.ends"), () =>
       state.model
         ? [h("span.soft", {}, `Saved model: ${state.model}`), modelButton("Remove", "")]
@@ -86,7 +96,7 @@ function wordsCard(view) {
   const exclude = h("input", { maxlength: 2000, value: state.words.exclude.join(", ") });
   return form(
     "card",
-    savedAsTyped(view, { include, exclude }),
+    savedAsTyped(view, "settings", { include, exclude }),
     h("h2", {}, "Your own words"),
     h(
       "p.soft",
@@ -97,32 +107,4 @@ function wordsCard(view) {
     field(h("mark.exclude", {}, "Words for exclusion"), exclude),
     h("div.row.ends", {}, h("button", {}, "Save the words")),
   );
-}
-
-async function configure(changes) {
-  await post("settings", changes, { keepalive: true });
-  notice("Saved.");
-  await refreshState();
-}
-
-async function saveTyped() {
-  const sent = { ...unsaved };
-  if (Object.keys(sent).length) await configure(sent);
-  else notice("Saved.");
-  for (const name of Object.keys(sent)) if (unsaved[name] === sent[name]) delete unsaved[name];
-}
-
-/** Saves what is typed as soon as the reader leaves the field, the screen or the page. */
-function savedAsTyped(view, inputs) {
-  const leave = () => Object.keys(unsaved).length && act(saveTyped);
-  for (const [name, input] of Object.entries(inputs)) {
-    input.value = unsaved[name] ?? input.value;
-    input.addEventListener("input", () => {
-      unsaved[name] = input.value;
-    });
-    input.addEventListener("change", leave);
-  }
-  view.onClose(leave);
-  view.listen(window, "pagehide", leave);
-  return saveTyped;
 }

@@ -1,0 +1,177 @@
+// One paper at a time, at either stage: the next in the order, or the one that the address names.
+
+import { act, button } from "../actions.js";
+import { empty, fill, h, keyHint } from "../dom.js";
+import { fault, notice } from "../messages.js";
+import { decisionsAt } from "../stages.js";
+import { state } from "../state.js";
+import { reopen } from "../view.js";
+import { CriteriaPanel } from "./criteria.js";
+import { draftOf } from "./drafts.js";
+import { judge, undo } from "./judging.js";
+import { kindOf, NAMES } from "./paper.js";
+import { reasonKeys } from "./reasons.js";
+import { RemarkFields } from "./remarks.js";
+import { nothingLeft, pilotEnded } from "./steps.js";
+
+const KEYS = { relevant: "R", maybe: "M", irrelevant: "I", "not retrieved": "X", skip: "S" };
+const QUEUES = ["awaiting", "new"];
+
+/**
+ * `draw(reply, criteria)` gives the paper's card. `tally` has the `element` that stands beside it,
+ * and `update()`. The view's argument is a paper's number, or one of `QUEUES`.
+ */
+export async function openDeciding(view, draw, tally) {
+  const { stage, argument } = view;
+  const isOnePaper = Boolean(argument) && !QUEUES.includes(argument);
+  const sheet = h("div.sheet");
+  const fields = new RemarkFields(stage, saveRemarks);
+  const criteria = new CriteriaPanel(exclude);
+  const protocolDrawn = JSON.stringify(state.protocol);
+  let shown; // { paper, chosen }, and `decided` once it is
+  let undosWaiting = 0;
+
+  function show(reply, insteadOfPaper) {
+    shown = reply;
+    criteria.draw();
+    fill(sheet, reply.paper ? draw(reply, criteria) : insteadOfPaper);
+    fields.show(reply.paper);
+    for (const control of decisions) control.disabled = !reply.paper;
+    if (reply.fault)
+      fault(`Judgements are saved, but the order is not being updated: ${reply.fault}`);
+    // A header that the reader has scrolled away stays away.
+    scrollTo(0, Math.min(scrollY, document.querySelector("main").offsetTop));
+    tally.update();
+  }
+
+  async function loadNext() {
+    const reply = await view.get("next", argument && !isOnePaper ? { only: argument } : {});
+    if (!reply.paper) show(reply, await nothingLeft(view));
+    else if (shown?.paper?.pilot && !reply.paper.pilot) show({}, pilotEnded(showNext));
+    else show(reply);
+  }
+
+  async function showNext() {
+    if (JSON.stringify(state.protocol) !== protocolDrawn) {
+      notice("A colleague has changed the protocol.");
+      return reopen();
+    }
+    try {
+      await loadNext();
+    } catch (error) {
+      if (!view.isOpen) return;
+      const again = button("", "Try again", showNext);
+      show(
+        {},
+        empty("The next paper did not load", `Your judgements are saved. ${error.message} `, again),
+      );
+    }
+  }
+
+  // A decision is for the paper on show when it is pressed, however long it waits. After Undo, it
+  // is for the paper that comes back.
+  function decide(decision, reason) {
+    const meant = undosWaiting ? null : shown;
+    fields.release();
+    act(() => save(meant ?? shown, decision, reason));
+  }
+
+  function exclude(reason, click) {
+    if (click) letGo(click);
+    decide("irrelevant", reason);
+  }
+
+  async function save(target, decision, reason) {
+    const isRepeat = target.decided === decision && (!reason || reason === target.reason);
+    if (!target.paper || isRepeat) return;
+    if (target === shown) fields.release();
+    const papers = [target.paper.number];
+    try {
+      target.reason = await judge({ stage, papers, decision, reason, chosen: target.chosen });
+    } catch (error) {
+      fields.show(shown.paper);
+      throw error;
+    }
+    const isChange = Boolean(target.decided);
+    const what = [NAMES[decision].toLowerCase(), decision === "irrelevant" && target.reason];
+    notice(
+      `${isChange ? "Changed the last paper to" : "Saved as"} ${what.filter(Boolean).join(": ")}.`,
+    );
+    target.decided = decision;
+    if (isChange) tally.update();
+    else if (isOnePaper) view.goBack();
+    else await showNext();
+  }
+
+  function saveRemarks({ number }) {
+    const target = shown;
+    act(async () => {
+      if (!Object.keys(draftOf(stage, number)).length) return;
+      await judge({ stage, papers: [number], chosen: target.chosen });
+      notice("Saved.");
+      target.paper = await view.get(`papers/${number}`);
+      fields.show(shown.paper);
+    });
+  }
+
+  function takeBack() {
+    undosWaiting += 1;
+    fields.release();
+    act(async () => {
+      try {
+        const { paper, entry, wasImport } = await undo(stage);
+        const wasOffered = ["model", "random"].includes(entry?.chosen);
+        if (paper) show({ paper, chosen: wasOffered ? entry.chosen : "search" });
+        else if (wasImport) reopen();
+      } finally {
+        undosWaiting -= 1;
+        fields.show(shown.paper);
+      }
+    });
+  }
+
+  const offered = [...decisionsAt(stage), "skip"];
+  const decisions = offered.map((decision) => {
+    const text = decision === "skip" ? "Skip" : NAMES[decision];
+    return keyedButton(kindOf(decision), text, KEYS[decision], () => decide(decision));
+  });
+  const undoing = keyedButton("", "Undo", "U", takeBack);
+  undoing.toggleAttribute("data-repeats");
+
+  if (isOnePaper) show({ paper: await view.get(`papers/${Number(argument)}`), chosen: "search" });
+  else await loadNext();
+  view.onKeys({
+    ...Object.fromEntries(offered.map((one) => [KEYS[one].toLowerCase(), () => decide(one)])),
+    ...reasonKeys(exclude),
+    u: takeBack,
+    n: () => fields.focus("note"),
+    t: () => fields.focus("tags"),
+    e: () => fields.focus("reason"),
+  });
+  return h(
+    `div.screen.${stage}-stage`,
+    {},
+    criteria.element,
+    sheet,
+    h("div.dock", {}, fields.element, h("div.decide", {}, decisions, undoing)),
+    tally.element,
+  );
+}
+
+// So that Space scrolls, and judges nothing.
+function letGo(click) {
+  if (click.detail) click.currentTarget.blur();
+}
+
+function keyedButton(kind, text, letter, press) {
+  function onclick(click) {
+    letGo(click);
+    press();
+  }
+  return h(
+    `button.${kind}`,
+    { type: "button", "aria-keyshortcuts": letter, onclick },
+    text,
+    keyHint(letter),
+  );
+}

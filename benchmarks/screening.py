@@ -3,8 +3,6 @@
 python benchmarks/screening.py order ASREVIEW_PYTHON    # a Python that has asreview 3
 python benchmarks/screening.py topic
 python benchmarks/screening.py stopping
-
-ASReview's runs and the encoder's vectors are kept in the work folder.
 """
 
 import json
@@ -15,7 +13,9 @@ from pathlib import Path
 
 import numpy as np
 from runs import print_table
-from screening_reviews import FOLDER, PACE, PATHS, SEEDS, TITLES, Review
+from scipy.stats import sem
+from screening_reviews import DESCRIPTIONS, FOLDER, PACE, PATHS, SEEDS, SMALL, TITLES, Review, kept
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from pubsift.review.order.scorers import Learner
 from pubsift.review.order.simulation import starting_pair
@@ -23,14 +23,13 @@ from pubsift.review.stopping import Aim
 
 
 def asreview_orders(review: Review, python: str) -> list[list[int]]:
-    if not (saved := FOLDER / "asreview" / f"{review.name}.json").exists():
+    def compute():
         pairs = [starting_pair(review.labels, seed) for seed in SEEDS]
         job = json.dumps([str(review.path), pairs, PACE])
         script = Path(__file__).with_name("asreview_replay.py")
-        orders = subprocess.check_output([python, script], input=job, text=True)
-        saved.parent.mkdir(parents=True, exist_ok=True)
-        saved.write_text(orders)
-    return json.loads(saved.read_text())
+        return json.loads(subprocess.check_output([python, script], input=job, text=True))
+
+    return kept(FOLDER / "asreview" / f"{review.name}.json", compute)
 
 
 def order(python: str) -> None:
@@ -38,10 +37,9 @@ def order(python: str) -> None:
     for path in PATHS:
         review = Review(path)
         row = rows[review.name] = {"ASReview": review.figures(asreview_orders(review, python))}
-        row["pubsift"] = review.figures(map(review.order, SEEDS))
-        row["with the encoder"] = review.figures(
-            review.order(seed, embeddings=review.embeddings) for seed in SEEDS
-        )
+        row["pubsift"] = review.figures(review.order(seed, whole=True) for seed in SEEDS)
+        if len(review.papers) < SMALL:
+            row["with the encoder"] = review.figures(review.order(s, encoder=True) for s in SEEDS)
         if review.has_terms:
             row["with terms"] = review.figures(map(Review(path, with_terms=True).order, SEEDS))
     tools = ["ASReview", "pubsift", "with the encoder", "with terms"]
@@ -53,57 +51,64 @@ def order(python: str) -> None:
     for tool in tools[1:]:
         some = [row for row in rows.values() if tool in row]
         ours, plain, theirs = (np.array([r[t] for r in some]) for t in (tool, *tools[1::-1]))
-        lower = 1 - ours[:, 0].mean() / theirs[:, 0].mean()
         shown = [_shown(figures.mean(axis=0)) for figures in (ours, plain, theirs)]
-        means.append([tool, len(some), *shown, f"{lower:.1%}", (ours < theirs)[:, 0].sum()])
+        means.append([tool, len(some), *shown, *lead(ours[:, 0], theirs[:, 0])])
     print_table(["", "reviews", "mean", "pubsift's", "ASReview's", "less loss", "wins"], means)
+
+
+def lead(ours: np.ndarray, theirs: np.ndarray) -> tuple[str, int]:
+    """Give how much lower the mean loss is, with its standard error, and the reviews won."""
+    gains = (theirs - ours) / theirs.mean()
+    return f"{gains.mean():.1%} ± {sem(gains):.1%}", (gains > 0).sum()
 
 
 def topic() -> None:
     rows = {}
-    for review in (Review(path) for path in PATHS if path.name.split(".")[0] in TITLES):
-        title = TITLES[review.name]
-        learner = Learner(review.features, 0, title)
-        first = np.array(review.labels)[learner.order(learner.learn({}))].argmax()
-        losses = [
-            review.figures(review.order(seed, topic=text) for seed in SEEDS)[0]
-            for text in ("", title)
+    for review in map(Review, PATHS):
+        text, labels = (TITLES | DESCRIPTIONS)[review.name], np.array(review.labels)
+        learner = Learner(review.features, 0, text)
+        tf_idf = TfidfVectorizer(sublinear_tf=True, stop_words="english")
+        papers = tf_idf.fit_transform(f"{paper.title} {paper.abstract}" for paper in review.papers)
+        cosines = papers @ tf_idf.transform([text]).toarray()[0]
+        rows[review.name] = [
+            (len(labels) - labels.sum()) / (labels.sum() + 1),
+            labels[np.argsort(-cosines)].argmax(),
+            labels[learner.order(learner.learn({}))].argmax(),
+            review.figures(review.order(seed, whole=True) for seed in SEEDS)[0],
+            review.figures(review.order(seed, topic=text) for seed in SEEDS)[0],
         ]
-        rows[review.name] = [first, *losses]
-    rows["mean"] = np.mean(list(rows.values()), axis=0)
+    for name, texts in {"mean, titles": TITLES, "mean, descriptions": DESCRIPTIONS}.items():
+        rows[name] = np.mean([rows[review] for review in texts], axis=0)
+    before = ["read before the first relevant: at random", "by TF-IDF cosine", "by pubsift"]
     print_table(
-        ["review", "read before the first relevant", "loss from a pair", "and the title"],
-        [[name, f"{n:.3g}", f"{a:.3f}", f"{b:.3f}"] for name, (n, a, b) in rows.items()],
+        ["review", *before, "loss from a pair", "and the topic"],
+        [[name, *(f"{value:.3g}" for value in row)] for name, row in rows.items()],
     )
 
 
 def stopping() -> None:
     """Also in random order, which is the worst that the test allows."""
-    runs = defaultdict(lambda: defaultdict(list))  # by row and review
+    runs = defaultdict(dict)  # by row and review
     for path in PATHS:
-        review, reduced = Review(path), Review(path, abstracts_removed=1 / 3)
-        orders = [review.order(seed, whole=True) for seed in SEEDS]
-        found = {
-            "95% found": list(map(review.result, orders)),
-            "at most 2 missed": [review.result(read, Aim(missed=2)) for read in orders],
-            "95% found, a third of the abstracts removed": [
-                reduced.result(reduced.order(seed, whole=True)) for seed in SEEDS
-            ],
-            "95% found, in random order": [
-                review.result(np.random.default_rng(seed).permutation(orders[0]).tolist(), known=0)
-                for seed in SEEDS
-            ],
-        }
-        for name, results in found.items():
-            runs[name][review.name] = results
+        review, thinned = Review(path), [Review(path, thinned=seed) for seed in SEEDS]
+        whole = [(review, review.order(seed, whole=True)) for seed in SEEDS]
+        thin = [(one, one.order(s, whole=True)) for s, one in zip(SEEDS, thinned, strict=True)]
+        shuffled = [np.random.default_rng(seed).permutation(whole[0][1]).tolist() for seed in SEEDS]
+        for aim in (Aim(), Aim(missed=2)):
+            for name, replays in {"as they are": whole, "a third removed": thin}.items():
+                runs[aim, name][review.name] = [one.result(read, aim) for one, read in replays]
+        runs[Aim(), "random order"][review.name] = [review.result(o, known=0) for o in shuffled]
     rows = []
-    for name, by_review in runs.items():
+    for names, by_review in runs.items():
         met = np.array([list(map(_met, results)) for results in by_review.values()])
         results = [run for results in by_review.values() for run in results]
         few = [run for run in results if run.relevant < 30]
         saved = [f"{np.mean([r.work_saved_at_stop for r in some]):.1%}" for some in (results, few)]
-        rows.append([name, f"{met.sum()} of {met.size}", f"{met.mean(axis=1).min():.0%}", *saved])
-    print_table(["aim", "runs that met it", "worst review", "left unread", "under 30"], rows)
+        worst = f"{met.sum(axis=1).min()} of {len(SEEDS)}"
+        least = f"{min(run.recall_at_stop for run in results):.3f}"
+        rows.append([*names, f"{met.sum()} of {met.size}", worst, least, *saved])
+    outcomes = ["runs that met it", "in the worst review", "least recall"]
+    print_table(["aim", "abstracts", *outcomes, "left unread", "with under 30 relevant"], rows)
 
 
 def _met(run) -> bool:

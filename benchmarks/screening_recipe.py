@@ -12,56 +12,60 @@ from dataclasses import replace
 
 import numpy as np
 from runs import print_table
-from screening import asreview_orders
-from screening_reviews import PATHS, SEEDS, Review
+from screening import asreview_orders, lead
+from screening_reviews import PATHS, SEEDS, SHIPPED, SMALL, Review
 
 from pubsift.review.order.scorers import Recipe
 
-SHIPPED = Recipe()
 CHOOSING_SEEDS, CHOOSING_PACE = range(20, 23), 8
 
 
-def without(*blocks: str) -> Recipe:
-    return replace(SHIPPED, shares={**SHIPPED.shares, **dict.fromkeys(blocks, 0.0)})
+def with_shares(**shares: float) -> Recipe:
+    return replace(SHIPPED, shares={**SHIPPED.shares, **shares})
 
 
 RECIPES = {
     "as shipped": SHIPPED,
+    "no weight on the title": with_shares(title=0, letters=0),
     "no naive Bayes": replace(SHIPPED, bayes=0),
-    "twice the naive Bayes": replace(SHIPPED, bayes=2 * SHIPPED.bayes),
-    "no themes": without("themes"),
-    "no word vectors": without("vectors"),
-    "no weight on the title": without("title", "letters"),
-    "no word pairs": without("pairs"),
+    "no themes": with_shares(themes=0),
+    "no word vectors": with_shares(vectors=0),
+    "no word pairs": with_shares(pairs=0),
     "ASReview's C and class weights": replace(SHIPPED, cost=0.11, ratio=9.8),
 }
+WITH_ENCODER = {f"the encoder at {share}": with_shares(encoder=share) for share in (0.35, 0.7, 1.4)}
+
+
+def choose(reviews: list[Review], recipes: dict[str, Recipe], python: str, encoder: bool) -> None:
+    def figures(review: Review, name: str, seeds: range, **options: int) -> np.ndarray:
+        options |= {"encoder": encoder, "recipe": recipes[name]}
+        return review.figures(review.order(seed, **options) for seed in seeds)
+
+    tried = np.array(
+        [
+            [figures(review, name, CHOOSING_SEEDS, pace=CHOOSING_PACE) for name in recipes]
+            for review in reviews
+        ]
+    )
+    rows = [[name, *row] for name, row in zip(recipes, tried.mean(axis=0).round(4), strict=True)]
+    print_table([f"recipe, on all {len(reviews)} reviews", "loss", "WSS@95"], rows)
+
+    others = (np.delete(tried, place, axis=0) for place in range(len(reviews)))
+    chosen = [list(recipes)[some.mean(axis=0)[:, 0].argmin()] for some in others]
+    ours = np.array([figures(one, name, SEEDS) for one, name in zip(reviews, chosen, strict=True)])
+    theirs = np.array([review.figures(asreview_orders(review, python)) for review in reviews])
+    rows = [
+        ["pubsift", *ours.mean(axis=0).round(4), *lead(ours[:, 0], theirs[:, 0])],
+        ["ASReview", *theirs.mean(axis=0).round(4), "", ""],
+    ]
+    print_table(["held out", "loss", "WSS@95", "less loss", "wins"], rows)
+    print("Chosen:", dict(Counter(chosen)), end="\n\n")
 
 
 def main(python: str) -> None:
     reviews = list(map(Review, PATHS))
-    figures = np.array(
-        [
-            [
-                review.figures(
-                    review.order(seed, pace=CHOOSING_PACE, recipe=recipe) for seed in CHOOSING_SEEDS
-                )
-                for recipe in RECIPES.values()
-            ]
-            for review in reviews
-        ]
-    )
-    rows = [[name, *row] for name, row in zip(RECIPES, figures.mean(axis=0).round(4), strict=True)]
-    print_table(["recipe, on all reviews", "loss", "WSS@95"], rows)
-
-    chosen, ours, theirs = Counter(), [], []
-    for place, review in enumerate(reviews):
-        name = list(RECIPES)[np.delete(figures, place, axis=0).mean(axis=0)[:, 0].argmin()]
-        chosen[name] += 1
-        ours.append(review.figures(review.order(seed, recipe=RECIPES[name]) for seed in SEEDS))
-        theirs.append(review.figures(asreview_orders(review, python)))
-    rows = [["pubsift", *np.mean(ours, 0).round(4)], ["ASReview", *np.mean(theirs, 0).round(4)]]
-    print_table(["held out", "loss", "WSS@95"], rows)
-    print("Chosen:", dict(chosen))
+    choose([one for one in reviews if len(one.papers) < SMALL], WITH_ENCODER, python, encoder=True)
+    choose(reviews, RECIPES, python, encoder=False)
 
 
 if __name__ == "__main__":

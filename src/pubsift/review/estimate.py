@@ -26,9 +26,9 @@ def predictors(labels: Sequence[int], papers: int) -> NDArray[np.float64] | None
     return np.array([1, *np.log([last_quarter + 0.5, last_half + 0.5, (papers - read) / read])])
 
 
-def quantiles(mean: float, shape: float, unread: int) -> tuple[int, int, int]:
-    """Give the interval's low end, the median and the high end."""
-    counts = np.arange(min(unread, int(10 * mean) + 10))
+def quantiles(mean: float, shape: float, most: int) -> tuple[int, int, int]:
+    """Give the interval's low end, the median and the high end, none above `most`."""
+    counts = np.arange(min(most, int(10 * mean) + 10))
     cumulative = betainc(shape, counts + 1, shape / (shape + mean))
     tail = (1 - COVERAGE) / 2
     low, median, high = np.searchsorted(cumulative, [tail, 0.5, 1 - tail]).tolist()

@@ -40,7 +40,7 @@ class Recipe:
             "themes": 0.3,
             "terms": 0.2,
             "term_words": 0.5,
-            "encoder": 0.7,
+            "encoder": 0.35,
             "model": 0.1,
         }
     )
@@ -191,8 +191,10 @@ class Learner:
 
 
 def _model_scores(logits: Float32s | None, lacks_abstract: Mask) -> Float32s | None:
-    if logits is None or not len(known := logits[np.isfinite(logits)]):
+    if logits is None or np.isnan(logits).all():
         return None
+    logits = np.maximum(logits, -10)  # a record with no text gets -20, which would swamp the spread
+    known = logits[~np.isnan(logits)]
     values = (np.nan_to_num(logits, nan=known.min()) - np.median(known)) / _spread(known)
     # A model is too sure of a bare title, so there it counts half in favour and fully against.
     values[lacks_abstract & (values > 0)] /= 2

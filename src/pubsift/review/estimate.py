@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy.special import betainc
 
 COVERAGE = 0.9  # of the interval
-WEIGHTS = (-0.31, 0.46, 0.31, 0.86)  # of the `predictors`, in the log of the mean
-SHAPE = 1.84  # the smaller, the wider the distribution
+WEIGHTS = (-0.31, 0.26, 0.44, 0.87)  # of the `predictors`, in the log of the mean
+SHAPE = 1.67  # the smaller, the wider the distribution
 
 _FEWEST_READ, _FEWEST_FOUND = 30, 3
 

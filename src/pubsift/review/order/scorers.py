@@ -7,7 +7,7 @@ sentence and a saved model lead at first, and give way as the judgements come in
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from scipy import sparse
 
 from pubsift.review.order.features import Blocks, Features, Float32s, centre, centred
 from pubsift.review.order.svm import fit_svm
+from pubsift.review.order.trust import weighted_answers
 
 Mask = NDArray[np.bool_]
 
@@ -103,11 +104,26 @@ class Learner:
         text = sum(shares[name] for name in (*_TEXT, "encoder") if name in blocks)
         self._lengths = {name: (shares[name] / text) ** 0.5 for name in self._blocks}
 
-    def learn(self, labels: Mapping[int, int]) -> Fit:
-        """Score all papers, from the labels of some of their rows."""
-        recipe, lead = self._recipe, self._lead
+    def learn(self, labels: Mapping[int, int], answers: Float32s | None = None) -> Fit:
+        """Score all papers, from the labels of some of their rows.
+
+        `answers` has a language model's scores, with NaN for papers that it has not answered.
+        """
         rows = np.array(sorted(labels), np.intp)
         is_relevant = np.array([labels[row] for row in rows.tolist()], bool)
+        fading = 1 / (1 + len(rows) / self._recipe.half_life)
+        fit = self._fit(rows, is_relevant, fading)
+        if answers is None or fit.is_random:
+            return fit
+        added = weighted_answers(answers, rows[is_relevant], rows[~is_relevant], fading)
+        return replace(fit, scores=fit.scores + added)
+
+    def order(self, fit: Fit) -> NDArray[np.intp]:
+        """Give the rows, best first. Chance breaks ties, since files are often sorted by label."""
+        return np.lexsort((self.random_scores, -fit.scores))
+
+    def _fit(self, rows: NDArray[np.intp], is_relevant: Mask, fading: float) -> Fit:
+        recipe, lead = self._recipe, self._lead
         # Irrelevant papers alone teach nothing: those that a topic brings up are near misses.
         if not self._blocks or not is_relevant.any():
             if lead is None:
@@ -131,12 +147,8 @@ class Learner:
         bare = self.features.lacks_abstract
         scores[bare] -= bare[rows[is_relevant]].mean() * self._lift_of_bare_titles(scores, unread)
         if lead is not None:
-            scores += recipe.lead / (1 + len(rows) / recipe.half_life) * lead
+            scores += recipe.lead * fading * lead
         return Fit(scores, weights, False)
-
-    def order(self, fit: Fit) -> NDArray[np.intp]:
-        """Give the rows, best first. Chance breaks ties, since files are often sorted by label."""
-        return np.lexsort((self.random_scores, -fit.scores))
 
     def _likeness(self, blocks: Blocks, topic: Blocks) -> Float32s | None:
         """Score papers by the topic alone. Of those like it, a study that reports data leads."""

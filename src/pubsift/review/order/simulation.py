@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pubsift.progress import SILENT, Progress
+from pubsift.review.order.features import Float32s
 from pubsift.review.order.sampling import with_sample
 from pubsift.review.order.scorers import Learner, Mask
 from pubsift.review.stopping import Aim, Reading, first_stop
@@ -31,6 +32,7 @@ def replay(
     is_unsure: Mask,
     pace: int = PACE,
     progress: Progress = SILENT,
+    answers: Float32s | None = None,
 ) -> list[int]:
     """Give the reading order. `judge` is asked for a paper's label once it has been picked."""
     labels, papers = {row: judge(row) for row in known}, len(learner.features)
@@ -40,7 +42,7 @@ def replay(
         reading = Reading(
             [labels[row] for row in read], papers - len(known), is_unsure[read].tolist()
         )
-        rows, _ = with_sample(learner, learner.learn(labels), labels, is_unsure, reading)
+        rows, _ = with_sample(learner, learner.learn(labels, answers), labels, is_unsure, reading)
         unread = (row for row in rows.tolist() if row not in labels)
         for row in list(islice(unread, 1 + len(labels) // pace)):
             labels[row] = judge(row)

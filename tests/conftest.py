@@ -4,6 +4,7 @@ import socket
 
 import numpy as np
 import pytest
+from chatting import ChatServer
 from helpers import FILLER, TELLING, invented
 from hypothesis import settings
 from server import Server
@@ -48,6 +49,15 @@ def server(monkeypatch):
     with Server() as running:
         for name in SERVICES:
             monkeypatch.setenv(f"PUBSIFT_{name}_URL", running.address)
+        yield running
+
+
+@pytest.fixture
+def chat(monkeypatch):
+    monkeypatch.setattr("pubsift.sources.service.FIRST_WAIT", 0.01)
+    for name in ("PUBSIFT_LLM_URL", "PUBSIFT_LLM_KEY"):
+        monkeypatch.delenv(name, raising=False)
+    with ChatServer() as running:
         yield running
 
 

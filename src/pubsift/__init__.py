@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pubsift.api.asking import ask
     from pubsift.api.classifier import Classifier
     from pubsift.api.convert import convert
     from pubsift.api.fetch import fetch
@@ -22,6 +23,7 @@ __all__ = [
     "Project",
     "PubsiftError",
     "Record",
+    "ask",
     "convert",
     "evaluate",
     "fetch",
@@ -42,6 +44,7 @@ _HOMES = {
     "Project": "api.project",
     "PubsiftError": "errors",
     "Record": "record",
+    "ask": "api.asking",
     "convert": "api.convert",
     "evaluate": "api.model",
     "fetch": "api.fetch",

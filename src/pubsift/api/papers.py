@@ -107,11 +107,15 @@ class Judgements:
     """Papers that carry their labels, and papers whose label is the list that they are in."""
 
     def __init__(
-        self, labelled: Papers | None, relevant: Papers | None, irrelevant: Papers | None
+        self,
+        labelled: Papers | None,
+        relevant: Papers | None,
+        irrelevant: Papers | None,
+        may_be_empty: bool = False,
     ) -> None:
         self._inputs = {None: Input.of(labelled), 1: Input.of(relevant), 0: Input.of(irrelevant)}
         whole = Input([item for part in self._inputs.values() for item in part.items])
-        if not whole.items:
+        if not whole.items and not may_be_empty:
             raise UsageError("Give judged papers: labelled files, or --relevant and --irrelevant.")
         self.paths, self.name = whole.paths, whole.name
 

@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any, Self
 
 from pubsift.api.adding import Gathered
+from pubsift.api.asking import Asked, ask_project
 from pubsift.api.full_texts import FullTexts
 from pubsift.api.model import Model, as_model
 from pubsift.api.papers import Papers, PathLike, as_path
@@ -20,6 +21,10 @@ from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
 from pubsift.record import Record
 from pubsift.review import studies, watching
+from pubsift.review.asking.answers import Answer
+from pubsift.review.asking.running import PARALLEL
+from pubsift.review.asking.second_look import second_look
+from pubsift.review.asking.showing import shown_to
 from pubsift.review.chasing import Chased, chase
 from pubsift.review.consensus import AWAITING, STATES, VOTED
 from pubsift.review.entries import (
@@ -319,6 +324,38 @@ class Project:
     ) -> Chased:
         """Queue what the included papers cite, and what cites them."""
         return chase(self._store, backward, forward, Progress(progress))
+
+    def ask(
+        self,
+        *,
+        llm: str,
+        llm_model: str,
+        limit: int | None = None,
+        parallel: int = PARALLEL,
+        output: PathLike | None = None,
+        format: str | None = None,
+        dry_run: bool = False,
+        progress: Listener | None = None,
+    ) -> Asked:
+        """Put the protocol's criteria to a language model, for the likeliest papers first."""
+        return ask_project(
+            self.review, llm, llm_model, limit, parallel, output, format, dry_run, progress
+        )
+
+    def answers(
+        self,
+        paper: Paper | int,
+        *,
+        reviewer: str | None = None,
+        stage: str = ABSTRACT,
+        unhide: bool = False,
+    ) -> list[Answer]:
+        """Give the language model's answers: once the reviewer has judged, or with `unhide`."""
+        return shown_to(self.review.session(reviewer, stage), _number(paper), unhide).answers
+
+    def second_look(self, reviewer: str | None = None) -> list[Paper]:
+        """Give the excluded papers that the language model or the learnt order most believes in."""
+        return [self.paper(one.paper) for one in second_look(self.review.session(reviewer))]
 
     def watch(self, query: str, *, since: Day | None = None, recall: float | None = None) -> Watch:
         """Save a PubMed query, or change a saved one. It starts today, unless `since` is given."""

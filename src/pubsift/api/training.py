@@ -3,11 +3,12 @@
 import json
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
 from pubsift.api.model import Model, as_model
 from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path, text_of
+from pubsift.api.teaching import ModelLabels, holds_answers, is_sample
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable, replacing
 from pubsift.progress import Listener, Progress
@@ -43,7 +44,7 @@ def train(
     start_from: Model | PathLike | None = None,
     unlabelled: Papers | None = None,
     self_train: bool = False,
-    teacher: Model | PathLike | None = None,
+    teacher: Model | Papers | None = None,
     fast: bool = False,
     ranked_order: bool = False,
     seed: int = 0,
@@ -60,7 +61,9 @@ def train(
         encoder=None if encoder is None else str(encoder),
         fast=fast,
     )
-    if ((teacher is not None and not fast) or self_train) and not Input.of(unlabelled).items:
+    has_answers = holds_answers(teacher)
+    guide = None if has_answers else cast(Model | PathLike | None, teacher)
+    if ((guide is not None and not fast) or self_train) and not Input.of(unlabelled).items:
         raise UsageError("--teacher and --self-train need papers to label. Give --unlabelled.")
     if teacher is not None and self_train:
         raise UsageError("--teacher and --self-train each label the same papers. Give one of them.")
@@ -68,8 +71,8 @@ def train(
         raise UsageError("--fast and --self-train each label the same papers. Give one of them.")
     if start_from is not None and vectors is not None:
         raise UsageError("The model to start from brings its own vectors. Leave out --vectors.")
-    source, guide = (None if m is None else as_model(m).triage for m in (start_from, teacher))
-    judged, whole = Judgements(papers, relevant, irrelevant), Progress(progress)
+    source, slow = (None if m is None else as_model(m).triage for m in (start_from, guide))
+    judged, whole = Judgements(papers, relevant, irrelevant, has_answers), Progress(progress)
     material = Material.gather(
         judged,
         background,
@@ -79,7 +82,8 @@ def train(
         query=background_query,
         size=background_size,
         unlabelled=unlabelled,
-        transfer=TransferOptions(source, guide, self_train),
+        transfer=TransferOptions(source, slow, self_train),
+        answers=ModelLabels.of(cast(Papers, teacher), whole) if has_answers else None,
         learn_words=not fast,
     )
     return material.fit(recipe, whole, ranked_order)
@@ -108,11 +112,22 @@ class Material:
         size: int | None = None,
         unlabelled: Papers | None = None,
         transfer: TransferOptions | None = None,
+        answers: ModelLabels | None = None,
         learn_words: bool = True,
     ) -> "Material":
         """With `learn_words`, the unlabelled papers also bring words, and vectors for them."""
         records, transfer = judged.records(progress), transfer or TransferOptions()
-        usable = judged_papers(records, judged.name)
+        in_ranked_order, name, taught = gathered_in_ranked_order(records), judged.name, []
+        if answers:
+            usable = [record for record in records if record.label is not None and record.has_text]
+            transfer = replace(transfer, labelled_by=answers.model, unchecked=not is_sample(usable))
+            if transfer.unchecked:
+                usable, name = answers.standing_in(usable), answers.source
+            else:
+                taught = answers.beside(usable)
+                in_ranked_order |= answers.has_picked(usable)
+        else:
+            usable = judged_papers(records, name)
         random_papers, pile = Input.of(background), Input.of(unlabelled)
         easy = list(random_papers.records("unused", progress))
         if query:
@@ -120,7 +135,7 @@ class Material:
 
             easy += background_sample(query, usable, size, seed, progress)
         unjudged = [record for record in pile.records("unused", progress) if record.has_text]
-        papers = training_set(usable, easy, seed, judged.name, unjudged)
+        papers = replace(training_set(usable, easy, seed, name, unjudged), model_labelled=taught)
         if (transfer.teacher or transfer.self_train) and pile.items and not papers.unlabelled:
             raise InputError(
                 f"{pile.name}: no paper is left to label, since each is judged, is background or "
@@ -128,7 +143,7 @@ class Material:
             )
 
         progress(0.0, "reading the words")
-        with_words = [*papers.records, *(papers.unlabelled if learn_words else [])]
+        with_words = [*papers.records, *taught, *(papers.unlabelled if learn_words else [])]
         texts = [f"{record.title} {record.abstract}" for record in with_words]
         counts = count_papers_with_word(texts)
         path = word_vectors.DEFAULT_VECTORS if vectors is None else as_path(vectors)
@@ -144,7 +159,7 @@ class Material:
             known.extended(counts),
             transfer,
             [source.name for source in [*judged.paths, *random_papers.paths, *pile.paths]],
-            gathered_in_ranked_order(records),
+            in_ranked_order,
         )
 
     def fit(self, recipe: Recipe, progress: Progress, ranked_order: bool = False) -> Model:

@@ -13,7 +13,17 @@ from typing import Annotated, NoReturn
 import typer
 
 import pubsift
-from pubsift.cli import files, full_texts, judging, learning, protocol, results, reviewing, scanning
+from pubsift.cli import (
+    asking,
+    files,
+    full_texts,
+    judging,
+    learning,
+    protocol,
+    results,
+    reviewing,
+    scanning,
+)
 from pubsift.errors import PubsiftError, UsageError
 
 INTERRUPTED = 130
@@ -43,6 +53,7 @@ for _command in (
     reviewing.export,
     reviewing.watch,
     reviewing.simulate,
+    asking.ask,
     scanning.scan,
     scanning.mirror,
     learning.tune,

@@ -82,7 +82,11 @@ def train(
     ] = False,
     teacher: Annotated[
         str | None,
-        Option(metavar="MODEL", help="Learn this model's scores of the unlabelled papers."),
+        Option(
+            metavar="MODEL|ANSWERS",
+            help="Learn this model's scores of the unlabelled papers; or the answers in a file "
+            "that ask wrote, or in a project.",
+        ),
     ] = None,
     fast: Annotated[
         bool, Option("--fast", help="Distil the networks into one small one, for quick scans.")

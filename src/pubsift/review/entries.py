@@ -48,6 +48,7 @@ class Entry:
     saw: tuple[str, ...] = ()
     remark: bool = False
     stage: str = ABSTRACT
+    assisted: bool = False
 
     @property
     def label(self) -> int | None:

@@ -23,8 +23,8 @@ from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
 from pubsift.review.studies import study_name, study_of
 
-_NAMES = ("status", "note", "tags", "reason", "by", "at", "chosen", "votes")
-_OF_FULL_TEXT = ("status", "note", "tags", "reason", "by", "at", "votes")
+_NAMES = ("status", "note", "tags", "reason", "by", "at", "chosen", "votes", "assisted")
+_OF_FULL_TEXT = ("status", "note", "tags", "reason", "by", "at", "votes", "assisted")
 FIELDS = {
     name: f"review_{name}"
     for name in (*_NAMES, *(f"full_text_{name}" for name in _OF_FULL_TEXT), "study", "full_text")
@@ -114,6 +114,9 @@ def _fields(outcome: Outcome, with_votes: bool) -> dict[str, str]:
         "at": max((entry.at for entry in deciding), default=""),
         "chosen": deciding[-1].chosen if deciding else "",
         "votes": "; ".join(map(_vote, outcome.votes + outcome.settlements)) if with_votes else "",
+        "assisted": "; ".join(
+            dict.fromkeys(e.reviewer for e in outcome.votes + outcome.settlements if e.assisted)
+        ),
     }
 
 

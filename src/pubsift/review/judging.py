@@ -60,6 +60,10 @@ def entry_for(store: Store, author: Author, paper: int, said: Judgement) -> Entr
     if (said.stage, decision) == (FULL_TEXT, IRRELEVANT) and not remark:
         is_kept = said.decision is None and old is not None and reason == old.reason
         _check_reason(reason, () if is_kept else judgements.protocol.reasons)
+    if old and is_own and old.answer and decision == old.decision:
+        assisted = old.assisted  # it was decided then, whatever has been shown since
+    else:
+        assisted = store.answers.were_shown(author.name, said.stage, paper)
     return Entry(
         uid=f"{said.action}-{paper}",
         action=said.action,
@@ -78,6 +82,7 @@ def entry_for(store: Store, author: Author, paper: int, said: Judgement) -> Entr
         saw=tuple(entry.uid for entry in saw),
         remark=remark,
         stage=said.stage,
+        assisted=assisted,
     )
 
 

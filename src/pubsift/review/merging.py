@@ -22,6 +22,7 @@ from pubsift.review.placing import Batch, Plan, placing
 from pubsift.review.sequence import earlier_results, keep_results, results_so_far
 from pubsift.review.stopping import Stopping
 from pubsift.review.store import Store
+from pubsift.review.store.answers import Row
 from pubsift.review.store.authors import Author
 from pubsift.review.store.connection import now, storable
 from pubsift.review.store.documents import Attachment
@@ -54,6 +55,7 @@ class Copy:
     results: dict[int, dict[str, Stopping]]  # of the stopping test, by round and reviewer
     protocol: list[Change]
     documents: list[Attachment]
+    answers: list[Row]
     path: Path  # from which their contents are read
 
     @classmethod
@@ -74,6 +76,7 @@ class Copy:
                 results=earlier_results(store) | {store.sources.round: results_so_far(store)},
                 protocol=store.protocols.changes(),
                 documents=store.documents.with_removed(),
+                answers=store.answers.rows(),
                 path=store.path,
             )
 
@@ -117,6 +120,7 @@ def _merge(store: Store, copy: Copy, plan: Plan, whose: str) -> Added:
     store.duplicates.add_doubts(Pair(numbers[p.a], numbers[p.b], p.why) for p in copy.doubts)
     store.regroup()
     news += take_documents(store, copy.path, copy.documents, numbers, via)
+    news += store.answers.add([replace(row, record=numbers[row.record]) for row in copy.answers])
     opened = _take_rounds(store, copy, sources, rounds, has_papers=bool(plan.arrivals()[1]))
 
     have = {entry.uid: entry for entry in store.entries(withdrawn=True)}

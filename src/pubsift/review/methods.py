@@ -14,7 +14,7 @@ _WAYS = {"citation": "citation searching", "website": "website", "organisation":
 
 
 def methods_paragraph(status: "Status") -> str:
-    parts = (_searches, _screening, _tests, _abstracts, _full_texts, _update)
+    parts = (_searches, _screening, _language_model, _tests, _abstracts, _full_texts, _update)
     return " ".join(sentence for part in parts for sentence in part(status))
 
 
@@ -66,6 +66,11 @@ def _screening(status: "Status") -> Iterator[str]:
         yield f"A random sample of {count(status.pilot.papers, 'record')} served as a pilot."
         yield from (one.describe("pilot record") for one in status.pilot.agreements)
     yield from map(str, status.agreements)
+
+
+def _language_model(status: "Status") -> Iterator[str]:
+    if status.language_model:
+        yield from status.language_model.sentences()
 
 
 def _tests(status: "Status") -> Iterator[str]:

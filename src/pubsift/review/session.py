@@ -13,6 +13,7 @@ import numpy as np
 
 from pubsift.errors import UsageError
 from pubsift.record import Record
+from pubsift.review.asking.worker import Asker
 from pubsift.review.consensus import CONFLICT, Outcome
 from pubsift.review.entries import (
     ABSTRACT,
@@ -55,6 +56,7 @@ class Review:
         self.store = Store(path, create)
         self.queue = Queue(self.store)
         self.worker: Worker | None = None
+        self.asker = Asker(self.store, self.queue)
         self.first_pages: dict[str, tuple[list[int], str]] = {}  # see `Session.show_page`
 
     def session(self, reviewer: str | None = None, stage: str = ABSTRACT) -> "Session":
@@ -63,8 +65,10 @@ class Review:
     def learn_in_background(self, reviewer: str | None) -> None:
         self.worker = Worker(self.queue)
         self.worker.ask(self.store.reviewer(reviewer))
+        self.asker.resume(self.worker)
 
     def close(self) -> None:
+        self.asker.close()
         if self.worker:
             self.worker.close()
         self.store.close()

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from typing import Any
 
+from pubsift.review.asking.assistance import Assistance, assistance_in
 from pubsift.review.consensus import AWAITING, CONFLICT, VOTED, Agreement, agreements
 from pubsift.review.entries import (
     FULL_TEXT,
@@ -116,6 +117,7 @@ class Status:
     full_text_agreements: list[Agreement]
     settled: int  # conflicts, at either stage
     retracted: list[Retracted]  # among those that are still in the review
+    language_model: Assistance | None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"methods": self.methods}
@@ -174,4 +176,5 @@ def status_of(store: Store) -> Status:
         full_text_agreements=agreements(texts),
         settled=sum(bool(one.settlements) and not one.is_outdated for one in settled),
         retracted=[Retracted.of(store, n) for n in store.papers.retracted(included(store))],
+        language_model=assistance_in(store),
     )

@@ -1,5 +1,6 @@
 """A patient, polite HTTP client: it keeps to a rate, and tries again when a reply is unusable."""
 
+import ipaddress
 import math
 import os
 import time
@@ -7,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 from urllib.parse import quote_plus, urlencode
 
 import httpx
@@ -191,10 +192,11 @@ class Service:
         return text
 
 
-def new_client(name: str) -> httpx.Client:
+def new_client(name: str, **changes: Any) -> httpx.Client:
     headers = {"User-Agent": f"pubsift/{version('pubsift')}"}
+    options: dict[str, Any] = {"timeout": _TIMEOUT, "follow_redirects": True} | changes
     try:
-        return httpx.Client(timeout=_TIMEOUT, follow_redirects=True, headers=headers)
+        return httpx.Client(headers=headers, **options)
     except (ValueError, httpx.InvalidURL):  # its text would show the proxy's address
         raise ServiceError(
             f"{name} can't be reached: a proxy setting can't be used. ALL_PROXY, "
@@ -205,6 +207,13 @@ def new_client(name: str) -> httpx.Client:
             f"{name} can't be reached: the certificates can't be read ({error}). Check "
             "SSL_CERT_FILE and SSL_CERT_DIR."
         ) from None
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
 
 
 def contact_address() -> str:

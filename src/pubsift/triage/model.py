@@ -56,6 +56,9 @@ class Provenance:
     folds: str = ""  # the training set's digest
     unlabelled: int = 0
     seen_before: bool = False  # the held-out papers were known to its source or its teacher
+    labelled_by: str = ""  # the language model whose answers it learnt from
+    model_labelled: int = 0  # the papers that it learnt those of, beside the judged ones
+    unchecked: bool = False  # the training papers' own labels are that model's
 
 
 @dataclass(frozen=True)

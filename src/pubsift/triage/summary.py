@@ -3,6 +3,7 @@
 from pubsift.triage import metrics
 from pubsift.triage.cutoff import CONFIDENCE, CutOff, relevant_needed
 from pubsift.triage.model import Member, Triage
+from pubsift.triage.training.dataset import FEW
 from pubsift.triage.training.positive_unlabelled import hidden_share
 from pubsift.wording import count, percent
 
@@ -24,6 +25,7 @@ def describe_model(model: Triage) -> str:
     lines = [
         f"Trained on {count(len(model.labels), 'paper')}: {', '.join(parts)}."
         + (f" It also learnt from {count(unjudged, 'unlabelled paper')}." if unjudged else ""),
+        *_describe_model_labels(model),
         f"Chose {describe_voters(model)}.",
         *(f"  {line}" for line in model.provenance.comparison),
         f"Expect, from {count(len(labels), 'held-out paper')}: average precision {ap:.3f} "
@@ -43,11 +45,33 @@ def describe_model(model: Triage) -> str:
     return "\n".join(lines)
 
 
+def _describe_model_labels(model: Triage) -> list[str]:
+    origin = model.provenance
+    if origin.unchecked:
+        return [
+            f"It is model-labelled: {origin.labelled_by} gave those labels, so the figures below "
+            "say how well it imitates that model, and it promises no recall."
+        ]
+    if origin.model_labelled:
+        return [
+            f"It is partly model-labelled: {origin.labelled_by} labelled "
+            f"{count(origin.model_labelled, 'more paper')}. The figures below and the cut-off rest "
+            "on the judged ones alone."
+        ]
+    return []
+
+
 def describe_cut(model: Triage, cut: CutOff) -> str:
     basis = count(cut.relevant, "held-out relevant paper")
     aim = "gives the best held-out F1" if cut.recall is None else f"aims at recall {cut.recall:g}"
     if cut.recall == 1:
         return "Only reading every paper assures a recall of 1, so none is skipped."
+    if model.provenance.unchecked:
+        return (
+            f"The cut-off {aim}, but it carries no recall promise: this model is model-labelled, "
+            f"by {model.provenance.labelled_by}. To earn one, train it again with a random sample "
+            f"that you have judged, with at least {FEW} papers of each kind."
+        )
     if model.provenance.ranked_order:
         return (
             f"The cut-off {aim}, but it carries no recall promise: the labels were gathered in "
@@ -65,6 +89,8 @@ def describe_cut(model: Triage, cut: CutOff) -> str:
     )
     if cut.recall and cut.relevant < (needed := relevant_needed(cut.recall)):
         text += f" Assuring {cut.recall:g} takes at least {needed:,} relevant papers."
+    if model.provenance.model_labelled:
+        text += f" This model is partly model-labelled, by {model.provenance.labelled_by}."
     return text
 
 

@@ -29,6 +29,7 @@ class Entry(BaseModel):
     settles: bool
     undoes: str | None
     stage: str
+    assisted: bool  # the reviewer had seen a language model's answers
 
 
 class Citation(BaseModel, coerce_numbers_to_str=True):

@@ -16,7 +16,7 @@ from pubsift.review import importing, team
 from pubsift.review.entries import ABSTRACT
 from pubsift.review.session import Session
 from pubsift.review.store.connection import storable
-from pubsift.web import documents, files, protocol, replies, stages, views
+from pubsift.web import asking, documents, files, protocol, replies, stages, views
 from pubsift.wording import not_among
 
 _STATIC = Path(__file__).with_name("static")
@@ -186,6 +186,7 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
 
     app.include_router(protocol.router(project, session))
     app.include_router(stages.router(project, session))
+    app.include_router(asking.router(project, session))
     app.include_router(documents.router(project))
     return app
 

@@ -14,7 +14,8 @@ import uvicorn
 
 from pubsift.api.project import Project
 from pubsift.errors import PubsiftError, UsageError
-from pubsift.web.access import Guard, is_loopback
+from pubsift.sources.service import is_loopback
+from pubsift.web.access import Guard
 from pubsift.web.routes import application
 
 USUAL_PORT = 8765

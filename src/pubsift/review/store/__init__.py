@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pubsift.errors import UsageError
 from pubsift.review.entries import ABSTRACT, IMPORT, STAGES, Entry
+from pubsift.review.store.answers import Answers
 from pubsift.review.store.authors import Authors
 from pubsift.review.store.connection import Database
 from pubsift.review.store.documents import Documents
@@ -35,6 +36,7 @@ class Store:
         self.documents = Documents(database)
         self.watches = Watches(database)
         self.protocols = Protocols(database, self.settings)
+        self.answers = Answers(database, self.settings, self.protocols)
         self._judgements = {
             stage: Judgements(database, self.papers, self.authors, self.protocols, stage)
             for stage in STAGES

@@ -135,6 +135,12 @@ CREATE TABLE answers (
     at TEXT NOT NULL,
     answers TEXT NOT NULL  -- JSON
 );
+CREATE TABLE answers_shown (
+    record INTEGER NOT NULL REFERENCES records,
+    question TEXT NOT NULL,
+    author TEXT NOT NULL,
+    PRIMARY KEY (record, question, author)
+) WITHOUT ROWID;
 
 -- The protocol, samples and full texts
 

@@ -137,7 +137,8 @@ class Judgements:
             values = dict(zip(_FIELDS, row, strict=True))
             for name in _LISTS:
                 values[name] = () if values[name] == "[]" else tuple(json.loads(values[name]))
-            values["settles"], values["remark"] = bool(values["settles"]), bool(values["remark"])
+            for name in ("settles", "remark", "assisted"):
+                values[name] = bool(values[name])
             values["reviewer"] = names.get(values["author"], NOBODY)
             if reason := values["reason"]:  # those that differ only in case are one
                 values["reason"] = self._reasons.setdefault(reason.casefold(), reason)

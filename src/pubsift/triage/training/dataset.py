@@ -35,6 +35,8 @@ class TrainingSet:
     seed: int
     fingerprints: NDArray[np.int64]
     unlabelled: list[Record] = field(default_factory=list)  # none of which is among `records`
+    # Nor is any of these, whose labels are a language model's. Every fold learns from them.
+    model_labelled: list[Record] = field(default_factory=list)
 
     @property
     def kinds(self) -> NDArray[np.int64]:

@@ -46,6 +46,9 @@ def fit(
         folds=plan.papers.digest,
         unlabelled=len(papers.unlabelled),
         seen_before=plan.seen_before,
+        labelled_by=transfer.labelled_by,
+        model_labelled=len(papers.model_labelled),
+        unchecked=transfer.unchecked,
     )
     trainer = Trainer(plan, vocabulary)
     if recipe.fast:

@@ -197,8 +197,15 @@ class Trainer:
                 chosen, chances = self.plan.teacher.guesses(held_out, progress)
                 unjudged = list(itertools.compress(self.unjudged, chosen))
                 examples = examples.with_guesses(unjudged, chances)
+            if papers.model_labelled:
+                labels = np.array([record.label for record in papers.model_labelled], np.float64)
+                examples = examples.with_guesses(self._model_labelled, labels)
             self._learnt_from[key] = examples
         return self._learnt_from[key]
+
+    @cached_property
+    def _model_labelled(self) -> list[Document]:
+        return self.vocabulary.read(self.plan.papers.model_labelled)
 
     @cached_property
     def unjudged(self) -> list[Document]:

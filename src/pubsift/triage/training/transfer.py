@@ -19,6 +19,8 @@ class TransferOptions:
     source: Triage | None = None  # to start from
     teacher: Triage | None = None
     self_train: bool = False
+    labelled_by: str = ""  # the language model that gave labels
+    unchecked: bool = False  # those stand in for judged papers
 
 
 def in_teachers_folds(papers: TrainingSet, teacher: Triage | None) -> TrainingSet:

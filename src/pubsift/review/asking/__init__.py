@@ -1,0 +1,1 @@
+"""A language model reads the criteria. It never votes: the reviewers' judgements measure it."""

@@ -7,13 +7,12 @@ import math
 
 import numpy as np
 from runs import print_table
-from screening_reviews import FOLDER, PACE, PATHS, SEEDS, Review, kept
+from screening_reviews import FOLDER, PACE, PATHS, SEEDS, SMALL, Review, kept
 
 from pubsift.review.order.scorers import Learner
 from pubsift.review.order.simulation import Simulation, replay, starting_pair
 
 SENSITIVITY, SPECIFICITY = 0.9, 0.8
-MOST_PAPERS = 2000  # of a review that is replayed
 
 
 def stand_ins(review: Review, seed: int) -> dict[str, np.ndarray]:
@@ -40,7 +39,7 @@ def replayed(review: Review, seed: int, name: str) -> Simulation:
 
 
 def main() -> None:
-    reviews = [one for one in map(Review, PATHS) if len(one.papers) < MOST_PAPERS]
+    reviews = [one for one in map(Review, PATHS) if len(one.papers) < SMALL]
     rows, losses = [], {}
     for name in ("none", "good", "random", "inverted", "misses the last"):
         runs = [replayed(review, seed, name) for review in reviews for seed in SEEDS]

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import invented
+from helpers import invented, unlabelled
 
 from pubsift.review.order.features import Features
 from pubsift.review.order.scorers import Learner
@@ -37,3 +37,15 @@ def test_an_unanswered_paper_stands_between_the_passed_and_the_failed():
     answers = np.array([1, 1, 1, np.nan, 0, *[0] * 8], np.float32)
     moved = learner.learn(labels, answers).scores - learner.learn(labels).scores
     assert moved[2] > moved[3] == 0 > moved[4]
+
+
+def test_a_projects_order_follows_the_answers_as_they_come_and_go(project):
+    project.add(unlabelled(invented(0, 40)))
+    project.configure(protocol={"question": "How are cells grown?"})
+    first, answers = project.next().number, project._store.answers
+    passed = 1 + first % 40
+    answers.set_up("http://127.0.0.1:9/v1", "stand-in")  # which is never asked
+    answers.keep_scores({paper: float(paper == passed) for paper in range(1, 41)})
+    assert project.next().number == passed
+    answers.remove_model()
+    assert project.next().number == first

@@ -120,7 +120,8 @@ class Queue:
             self.fit_seconds = math.inf
             features = self._features()
         if made.get("prior") != (revision, model):
-            self._prior = self._stored_scores() if self.saved_model else None
+            stored = self._store.scores.of(SAVED_MODEL)
+            self._prior = self._by_row(stored) if self.saved_model else None
         if self.saved_model and self._prior is not None:
             scored = self._score_some(self.saved_model, self._prior, model)
         if made.get("embeddings") != (revision, topic, encoded):
@@ -148,9 +149,8 @@ class Queue:
         self._rows = {number: row for row, number in enumerate(numbers)}
         return features
 
-    def _stored_scores(self) -> Float32s:
-        stored = self._store.scores.of(SAVED_MODEL)
-        return np.array([stored.get(number, np.nan) for number in self._rows], np.float32)
+    def _by_row(self, scores: dict[int, float]) -> Float32s:
+        return np.array([scores.get(number, np.nan) for number in self._rows], np.float32)
 
     def _score_some(self, model: Triage, prior: Float32s, revision: object) -> bool:
         """Score for about a second, in random order, so that the order gains all along."""
@@ -179,9 +179,11 @@ class Queue:
             if paper in self._rows and (label := entry.label) is not None
         }
         reading = reading_of(self._store, reviewer)
-        if old and old.learner is learner and old.learnt_from == (labels, reading):
+        learnt_from = labels, reading, self._store.answers.revision
+        if old and old.learner is learner and old.learnt_from == learnt_from:
             return
-        fit, unsure = learner.learn(labels), self._store.papers.unsure()
+        answers = self._by_row(given) if (given := self._store.answers.scores()) else None
+        fit, unsure = learner.learn(labels, answers), self._store.papers.unsure()
         is_unsure = np.isin(self._numbers, np.fromiter(unsure, np.int64, len(unsure)))
         rows, is_sampling = with_sample(learner, fit, labels, is_unsure, reading)
         self._orders[reviewer] = Order(
@@ -189,7 +191,7 @@ class Queue:
             learner=learner,
             fit=fit,
             sampled=unsure if is_sampling else frozenset(),
-            learnt_from=(labels, reading),
+            learnt_from=learnt_from,
             revision=self._made_from["revision"],
         )
         self.fit_seconds = time.monotonic() - started

@@ -121,6 +121,7 @@ class State(BaseModel):
     encoders: list[Encoder]
     encoding: Encoding | None
     encoder_fault: str
+    language_model: str
 
 
 class Next(BaseModel):

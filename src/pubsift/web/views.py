@@ -68,6 +68,7 @@ def state(session: Session, usual: str | None) -> replies.State:
         encoders=[replies.Encoder(name=name, label=label) for name, label in encoders.items()],
         encoding=_encoding(session),
         encoder_fault=session.review.queue.embedder.fault,
+        language_model=asked.name if (asked := store.answers.model) else "",
     )
 
 

@@ -26,7 +26,7 @@ export function drawNavigation(open) {
     );
 
   const sections = Object.groupBy(NAMES, (name) => SCREENS[name].section);
-  const basic = NAMES.filter((name) => SCREENS[name].basic);
+  const basic = NAMES.filter((name) => SCREENS[name].basic && !SCREENS[name].unlisted);
   const within = sections[SCREENS[open]?.section] ?? [];
   lower.hidden = !showsWholeReview() || within.length < 2;
   redrawIfChanged(

@@ -71,6 +71,7 @@ function row(stage, item) {
 
 function description(stage, { number, title, entry, undone, stands }) {
   const facts = [moment(entry.at), entry.settles ? "settles a conflict" : HOW[entry.chosen]];
+  if (entry.assisted) facts.push("after seeing the language model's answers");
   if (!stands) facts.push(undone ? "undone" : "changed since");
   return h(
     "div.grow",

@@ -1,6 +1,6 @@
 // The screens, by their names in the address. `open(view)` gives what a screen shows, and
 // `waiting(state)` the number beside its link. A `basic` screen is one that everybody is offered,
-// and an `early` one opens before the project has papers.
+// by a link elsewhere if it is `unlisted`, and an `early` one opens before the project has papers.
 
 import { FULL_TEXT } from "../stages.js";
 import { openConflicts } from "./conflicts.js";
@@ -14,6 +14,7 @@ import { openProtocol } from "./protocol.js";
 import { openRead } from "./read.js";
 import { openReport } from "./report.js";
 import { openScreen } from "./screen.js";
+import { openSecondLook } from "./second-look.js";
 import { openSetup } from "./setup.js";
 import { openSources } from "./sources.js";
 import { openStudies } from "./studies.js";
@@ -34,12 +35,14 @@ export const SCREENS = {
     waiting: (state) => state.doubts,
   },
   conflicts: { ...abstracts, label: "Conflicts", open: openConflicts },
+  "second-look": { ...abstracts, label: "Second look", open: openSecondLook, unlisted: true },
   progress: { ...abstracts, label: "Progress", open: openProgress },
   read: { ...fullTexts, label: "Read", open: openRead },
   files: { ...fullTexts, label: "Files", open: openFiles },
   "full-list": { ...fullTexts, label: "List", open: openList },
   "full-history": { ...fullTexts, label: "History", open: openHistory },
   "full-conflicts": { ...fullTexts, label: "Conflicts", open: openConflicts },
+  "full-second-look": { ...fullTexts, label: "Second look", open: openSecondLook },
   studies: { ...fullTexts, label: "Studies", open: openStudies },
   report: { section: "Report", label: "Report", open: openReport },
   setup: { ...setUp, label: "Set-up", labelWithin: "Papers", open: openSetup, basic: true },

@@ -3,6 +3,7 @@
 import { act } from "../actions.js";
 import { count, download, h, number, redraw, select } from "../dom.js";
 import { notice } from "../messages.js";
+import { accuracyCard, secondLookCard } from "../parts/answers.js";
 import { curve, figures, ownFigures, readersTable, verdict } from "../parts/chart.js";
 import { exportCard } from "../parts/exports.js";
 import { address, post } from "../server.js";
@@ -29,8 +30,9 @@ export async function openProgress(view) {
         ),
         (hasColleagues || test.team.conflicts + test.team.awaiting_vote > 0) && teamCard(test.team),
         test.rounds.length > 0 && roundsCard(test.rounds),
+        await accuracyCard(view),
       ),
-      h("div", {}, stopCard(view, test), exportCard(view.stage, reportLinks())),
+      h("div", {}, stopCard(view, test), secondLookCard(), exportCard(view.stage, reportLinks())),
     ),
   ];
 }

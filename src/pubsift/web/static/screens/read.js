@@ -1,6 +1,7 @@
 // Full texts, one at a time.
 
 import { fill, h } from "../dom.js";
+import { answersPanel } from "../parts/answers.js";
 import { ownFigures } from "../parts/chart.js";
 import { openDeciding } from "../parts/deciding.js";
 import { fullText } from "../parts/fulltext.js";
@@ -32,6 +33,7 @@ function article(view, paper, criteria) {
       remarks(paper.earlier),
     ],
     standing !== "unread" && h("p.soft", {}, "Your vote on the full text: ", badge(standing)),
+    answersPanel(view, paper),
     fullText(view, paper, criteria),
   );
 }

@@ -1,6 +1,7 @@
 // Titles and abstracts, one at a time.
 
 import { fill, h, keyHint } from "../dom.js";
+import { answersPanel } from "../parts/answers.js";
 import { curve, ownFigures, verdict } from "../parts/chart.js";
 import { openDeciding } from "../parts/deciding.js";
 import { encodingLine } from "../parts/encoder.js";
@@ -33,7 +34,7 @@ export function openScreen(view) {
     );
   });
   view.onKeys({ h: () => shading.control.click() });
-  return openDeciding(view, (reply) => article(reply, QUEUES[view.argument]), {
+  return openDeciding(view, (reply) => article(view, reply), {
     element: h("aside.card", {}, figures, shading),
     update,
   });
@@ -42,7 +43,8 @@ export function openScreen(view) {
 const onward = () =>
   showsWholeReview() && h("p", {}, h("a", { href: "#overview" }, "See what is next"));
 
-function article({ paper, chosen, why, preparing, encoding }, whyQueued) {
+function article(view, { paper, chosen, why, preparing, encoding }) {
+  const whyQueued = QUEUES[view.argument];
   const standing = decisionOn(paper);
   const pilot = paper.pilot && "It is in the pilot sample, which everybody reads.";
   return h(
@@ -51,6 +53,7 @@ function article({ paper, chosen, why, preparing, encoding }, whyQueued) {
     h("h1", {}, title(paper)),
     citation(paper),
     abstract(paper),
+    answersPanel(view, paper),
     paper.terms.length > 0 &&
       h("details", {}, h("summary", {}, "Index terms"), h("p.soft", {}, paper.terms.join("; "))),
     h(

@@ -3,6 +3,7 @@
 import { act, button, form } from "../actions.js";
 import { count, field, h } from "../dom.js";
 import { notice } from "../messages.js";
+import { askingCard } from "../parts/asking.js";
 import { encoderCard } from "../parts/encoder.js";
 import { dropZone, importsCard } from "../parts/files.js";
 import { lastStepIsImport, undo } from "../parts/judging.js";
@@ -12,7 +13,7 @@ import { showsWholeReview } from "../stages.js";
 import { state } from "../state.js";
 
 export async function openSetup(view) {
-  const imports = await importsCard(view);
+  const [imports, asking] = await Promise.all([importsCard(view), askingCard(view)]);
   view.onKeys({
     u: () =>
       act(() => (lastStepIsImport() ? undo(view.stage) : notice("There is no file to take back."))),
@@ -23,7 +24,7 @@ export async function openSetup(view) {
       "div.columns",
       {},
       h("div", {}, papersCard(view), imports, namesCard(view)),
-      h("div", {}, startCard(view), encoderCard(view), wordsCard(view)),
+      h("div", {}, startCard(view), encoderCard(view), wordsCard(view), asking),
     ),
   ];
 }

@@ -175,11 +175,18 @@ def test_it_backs_off_for_as_long_as_it_is_told(chat):
     assert chat.times[1] - chat.times[0] >= 1
 
 
-def test_an_option_that_the_server_refuses_is_left_out(chat):
-    refusal = 400, '{"error": {"message": "Unsupported parameter: \'max_tokens\'"}}'
-    chat.reply = lambda request: refusal if "max_tokens" in request else answers_about("")
+@pytest.mark.parametrize("option", ["max_tokens", "maxLength"])
+def test_an_option_that_the_server_refuses_is_left_out(chat, option):
+    refusal = 400, json.dumps({"error": {"message": f"'{option}' is not permitted."}})
+    chat.reply = lambda request: refusal if option in str(request) else answers_about("")
     assert ask(chat, invented(1, 1), parallel=1).answered == 2
     assert [request["temperature"] for request in chat.requests] == [0, 0, 0]
+
+
+def test_a_quotation_that_the_server_cut_within_a_word_is_kept(chat):
+    chat.reply = lambda _: saying("yes", ("binding " * 40)[:250])
+    (record,) = ask(chat, Record(title="binding " * 40))
+    assert record.extra["answers"][0]["quote"].split() == ["binding"] * 31
 
 
 @pytest.mark.parametrize("status", [302, 400, 401, 404, 429])

@@ -8,7 +8,7 @@ from chatting import PROTOCOL
 from fastapi.testclient import TestClient
 from helpers import FILLER, TELLING, invented, unlabelled
 
-from pubsift import Project, PubsiftError
+from pubsift import Project, PubsiftError, ask
 from pubsift.web.routes import application
 
 RELEVANT, IRRELEVANT = range(1, 9), range(9, 31)
@@ -42,9 +42,17 @@ def test_it_asks_about_the_likeliest_first_and_now_and_then_a_judged_one(chat, p
     assert len(answered & {4, 5, 6, 7, 8}) == 4
 
 
-def test_nothing_is_asked_twice_in_a_project_or_its_copy(chat, project, tmp_path):
+def test_files_and_projects_share_their_answers(chat, project):
+    assert ask(PROTOCOL, invented(8, 22), limit=12, **chat.options).asked == 12
+    assert project.ask(**chat.options).asked == 18
+    assert project.status().language_model.uses[0].papers == 30
+    assert ask(PROTOCOL, project, **chat.options).asked == 0
+
+
+def test_nothing_is_asked_twice_in_a_project_or_its_copy(chat, project, tmp_path, monkeypatch):
     shutil.copy(project.path, tmp_path / "copy.pubsift")
     assert project.ask(**chat.options).asked == 30
+    monkeypatch.setenv("PUBSIFT_CACHE", str(tmp_path / "empty"))
     project.configure(protocol=PROTOCOL | {"include": ["Of mice"]})
     assert project.answers(1, unhide=True) == []
     project.configure(protocol=PROTOCOL)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,8 +20,9 @@ from pubsift.progress import Listener, Progress
 from pubsift.record import Record
 from pubsift.review.asking import records as fields
 from pubsift.review.asking.accuracy import Accuracy
-from pubsift.review.asking.answers import UNDECIDED, Answer, from_dicts
+from pubsift.review.asking.answers import UNDECIDED, Answer
 from pubsift.review.asking.assistance import RANKED_ORDER
+from pubsift.review.asking.cached import CachedAnswers
 from pubsift.review.asking.project_run import ProjectRun
 from pubsift.review.asking.prompt import Prompt, abstract_parts
 from pubsift.review.asking.running import (
@@ -34,7 +35,6 @@ from pubsift.review.asking.running import (
 )
 from pubsift.review.protocol import Protocol
 from pubsift.review.session import Review
-from pubsift.sources.cache import Cache
 from pubsift.sources.chat import LanguageModel
 from pubsift.triage.training.dataset import gathered_in_ranked_order, judged_papers
 from pubsift.wording import count
@@ -122,11 +122,11 @@ def ask(
         records = _sample(judged_papers(records, given.name), limit, given.name)
     requests = [Request(prompt.digest(parts), parts) for parts in map(abstract_parts, records)]
 
-    with Cache("language model") as cache:
+    with CachedAnswers() as cache:
         known: dict[str, list[Answer]] = {}
         for request in requests:
-            if stored := cache.get(request.digest):
-                known[request.digest] = from_dicts(stored[0])
+            if stored := cache.find(request.digest):
+                known[request.digest] = stored[0]
         new = {one.digest: one for one in requests if one.parts and one.digest not in known}
         waiting = list(new.values())[:limit]
         size = sum(prompt.characters(request.parts) for request in waiting)
@@ -135,7 +135,7 @@ def ask(
             _announce(sending)
             whole(0.0, doing := f"asking about {count(len(waiting), 'paper')}")
             for request, answers in run.answers(waiting):
-                cache.put({request.digest: list(map(asdict, answers))})
+                cache.keep(request.digest, answers)
                 known[request.digest] = answers
                 whole((run.answered + len(run.failures)) / len(waiting), doing)
 

@@ -21,8 +21,8 @@ _LONGEST_WAIT = 120.0
 _TIMEOUT = httpx.Timeout(900, connect=5)  # on a laptop, a request waits long for its turn
 _LARGEST_REPLY = 2_000_000  # bytes
 _LONGEST_NAME = 200
-# Some hosted models refuse one of these by name, and are then asked without it.
-_OPTIONS = {"temperature": 0, "max_tokens": 3000}
+# Some hosted models refuse one of these keys by name, and are then asked without it.
+_OPTIONAL = frozenset({"temperature", "max_tokens", "maxLength"})
 _REMEDIES = {
     401: f"Put a valid key in the environment variable {KEY_VARIABLE}.",
     402: "Check the account's credit.",
@@ -88,7 +88,7 @@ class Chat:
         )
         if self._key:
             self._client.headers["Authorization"] = f"Bearer {self._key}"
-        self._options: dict[str, int] = _OPTIONS
+        self._refused = frozenset[str]()
         self._closed, self._reached, self._not_before = threading.Event(), False, 0.0
 
     def __enter__(self) -> Self:
@@ -105,12 +105,14 @@ class Chat:
             "model": self.model.name,
             "messages": messages,
             "response_format": {"type": "json_schema", "json_schema": form},
+            "temperature": 0,
+            "max_tokens": 3000,  # with room for a model that thinks first
         }
         failures, not_before = 0, 0.0
         while not self._closed.wait(max(not_before, self._not_before) - time.monotonic()):
-            wait, options = service.FIRST_WAIT * 2**failures, self._options
+            wait, refused = service.FIRST_WAIT * 2**failures, self._refused
             try:
-                reply, body = self._post(request | options)
+                reply, body = self._post(_without(refused, request))
             except (httpx.HTTPError, socksio.SOCKSError) as error:
                 detail = self._shown(str(error)) or type(error).__name__
                 tries = _TRIES if self._reached else _TRIES_UNREACHED
@@ -126,8 +128,8 @@ class Chat:
                 self._reached, status = True, reply.status_code
                 if reply.is_success:
                     return _content(body)
-                if status == 400 and (refused := {name for name in options if name in body}):
-                    self._options = {n: v for n, v in self._options.items() if n not in refused}
+                if status == 400 and (named := {key for key in _OPTIONAL - refused if key in body}):
+                    self._refused |= named
                     continue
                 tries, fault = self._fault(status, body)
                 if (after := reply.headers.get("Retry-After", "")).isdecimal():
@@ -163,6 +165,12 @@ class Chat:
     def _shown(self, text: str) -> str:
         text = text.replace(self._key, "***") if self._key else text
         return "".join(filter(str.isprintable, " ".join(text.split())))[:200]
+
+
+def _without(keys: frozenset[str], value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: _without(keys, part) for key, part in value.items() if key not in keys}
 
 
 def _content(body: str) -> str:

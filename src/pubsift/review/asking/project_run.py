@@ -8,12 +8,15 @@ from itertools import islice, zip_longest
 from pubsift.errors import UsageError
 from pubsift.progress import Progress
 from pubsift.review.asking.answers import Answer, score_of
+from pubsift.review.asking.cached import CachedAnswers
 from pubsift.review.asking.full_texts import best_passages
 from pubsift.review.asking.prompt import LONGEST_PAPER, Prompt, abstract_parts
 from pubsift.review.asking.running import Request, Run, Sending, check_sizes
 from pubsift.review.entries import ABSTRACT, FULL_TEXT
 from pubsift.review.stages import sought
 from pubsift.review.store import Store
+from pubsift.review.store.answers import Row
+from pubsift.review.store.connection import now
 from pubsift.review.store.documents import Attachment
 from pubsift.sources.chat import LanguageModel
 from pubsift.wording import count
@@ -48,17 +51,22 @@ class ProjectRun:
         self._known: dict[int, float] = {}  # the scores of abstracts that have been answered
         self._papers = defaultdict[str, list[int]](list)  # by digest, those that have not
         self._sizes: dict[str, int] = {}
+        self._cached: list[Row] = []  # the answers that were given outside this project
         stored = store.answers.scores_by_digest(self.prompt)
-        for paper, record in store.papers:
-            if (digest := self.prompt.digest(parts := abstract_parts(record))) in stored:
-                self._known[paper] = stored[digest]
-            elif parts:
-                self._papers[digest].append(paper)
-                self._sizes[digest] = self.prompt.characters(parts)
+        with CachedAnswers() as cache:
+            for paper, record in store.papers:
+                if (digest := self.prompt.digest(parts := abstract_parts(record))) in stored:
+                    self._known[paper] = stored[digest]
+                elif cached := cache.find(digest):
+                    self._known[paper] = score_of(cached[0])
+                    self._cached.append(Row.of(digest, self.prompt, ABSTRACT, paper, *cached))
+                elif parts:
+                    self._papers[digest].append(paper)
+                    self._sizes[digest] = self.prompt.characters(parts)
         self._all_files = readable_files(store)
         files = {self.prompt.digest(one.digest): one for one in self._all_files.values()}
         self._files = {digest: one for digest, one in files.items() if digest not in stored}
-        self.run = Run(model, self.prompt, parallel, has_worked=bool(stored))
+        self.run = Run(model, self.prompt, parallel, has_worked=bool(stored or self._known))
 
     @property
     def sending(self) -> Sending:
@@ -71,8 +79,8 @@ class ProjectRun:
     @property
     def is_outdated(self) -> bool:
         """Are there other criteria, papers or full texts by now?"""
-        now = self._store.papers.revision, readable_files(self._store)
-        return not self._is_wanted or now != (self._revision, self._all_files)
+        present = self._store.papers.revision, readable_files(self._store)
+        return not self._is_wanted or present != (self._revision, self._all_files)
 
     def ask(
         self,
@@ -84,6 +92,7 @@ class ProjectRun:
         store, run, total = self._store, self.run, self.sending.papers
         run.stop = stop or run.stop
         with store.writing():
+            store.answers.add(self._cached)
             if self._is_wanted and store.papers.revision == self._revision:
                 scored = store.answers.scores()
                 store.answers.keep_scores({p: s for p, s in self._known.items() if p not in scored})
@@ -94,8 +103,11 @@ class ProjectRun:
                 progress(done / total, f"asking about {count(total, 'paper')}")
                 yield request
 
-        for request, answers in run.answers(requests()):
-            self._keep(request.digest, answers)
+        with CachedAnswers() as cache:
+            for request, answers in run.answers(requests()):
+                self._keep(request.digest, answers)
+                if request.digest not in self._files:
+                    cache.keep(request.digest, answers)
 
     @property
     def _is_wanted(self) -> bool:
@@ -148,8 +160,11 @@ class ProjectRun:
         stored = self._store.answers
         with self._store.writing():
             if file := self._files.get(digest):
-                stored.keep(digest, self.prompt, FULL_TEXT, file.paper or 0, answers)
+                stored.add(
+                    [Row.of(digest, self.prompt, FULL_TEXT, file.paper or 0, answers, now())]
+                )
                 return
-            stored.keep(digest, self.prompt, ABSTRACT, self._papers[digest][0], answers)
+            paper = self._papers[digest][0]
+            stored.add([Row.of(digest, self.prompt, ABSTRACT, paper, answers, now())])
             if self._is_wanted:
                 stored.keep_scores(dict.fromkeys(self._unchanged(digest), score_of(answers)))

@@ -18,8 +18,10 @@ from pubsift.sources.chat import NoAnswer
 from pubsift.text.placeholders import is_missing
 
 # Methods sections cite it, so a change to the words below, or to the choice of passages, raises it.
+# They show no example of a reply, since a small model copies one.
 VERSION = "criteria-1"
 LONGEST_PAPER = 8000  # characters, which leave room in Ollama's usual context of 4,096 tokens
+_LONGEST_QUOTE = 250  # characters; without an end, a small model may never stop quoting
 
 _INSTRUCTIONS = """\
 You help to screen papers for a review. Its question is: {question}
@@ -32,13 +34,13 @@ An "exclude" criterion is a reason to leave it out.
 {criteria}
 
 For each criterion, give:
-- "quote": the phrase or sentence of the paper that settles it, copied word for word, with \
+- "quote": the short phrase of the paper that settles it, copied word for word, with \
 nothing left out from its middle. For "no", quote what the paper is or does instead.
 - "answer": "yes" if the criterion is true of the paper, "no" if it is false, and "unclear", with \
 an empty quote, if the text does not tell.
 
-Reply with one JSON object and nothing else, in this form:
-{form}"""
+Reply with one JSON object and nothing else. Under each of the keys {keys}, it has an object with \
+that "quote" and that "answer"."""
 _THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
 Part = tuple[str, str]  # of a paper: a heading, and its text
@@ -70,14 +72,14 @@ class Prompt:
         return _INSTRUCTIONS.format(
             question=self.protocol.question,
             criteria="\n".join(f"{key}: {text}" for key, (_, text) in self.criteria.items()),
-            form=json.dumps({key: {"quote": "...", "answer": "..."} for key in self.criteria}),
+            keys=", ".join(self.criteria),
         )
 
     @cached_property
     def schema(self) -> dict[str, Any]:
         """The quotation comes first, so that the model has read it when it answers."""
         choice = {"type": "string", "enum": list(CHOICES)}
-        one = _object({"quote": {"type": "string"}, "answer": choice})
+        one = _object({"quote": {"type": "string", "maxLength": _LONGEST_QUOTE}, "answer": choice})
         return _object(dict.fromkeys(self.criteria, one))
 
     @cached_property
@@ -111,6 +113,8 @@ class Prompt:
         for (kind, text), (answer, quote) in zip(self.criteria.values(), said, strict=True):
             if answer not in CHOICES or not isinstance(quote, str | None):
                 raise NoAnswer("the reply has an answer other than yes, no or unclear")
+            if quote and len(quote) == _LONGEST_QUOTE:  # the server may have cut its last word
+                quote = quote.rsplit(maxsplit=1)[0] if quote.strip() else ""
             quote = found_in((text for _, text in parts), quote or "")
             answers.append(Answer(text, kind, answer if quote else UNCLEAR, quote))
         return answers

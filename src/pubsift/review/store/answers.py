@@ -10,7 +10,7 @@ from dataclasses import asdict, astuple, dataclass
 
 from pubsift.review.asking.answers import Answer, from_dicts, score_of
 from pubsift.review.asking.prompt import Prompt
-from pubsift.review.store.connection import Database, now
+from pubsift.review.store.connection import Database
 from pubsift.review.store.protocols import Protocols
 from pubsift.review.store.settings import Settings
 from pubsift.sources.chat import LanguageModel
@@ -36,6 +36,12 @@ class Row:
     record: int
     at: str
     answers: str  # JSON
+
+    @classmethod
+    def of(
+        cls, digest: str, prompt: Prompt, stage: str, paper: int, answers: Sequence[Answer], at: str
+    ) -> "Row":
+        return cls(digest, prompt.name, stage, paper, at, json.dumps(list(map(asdict, answers))))
 
 
 class Answers:
@@ -91,12 +97,6 @@ class Answers:
     def get(self, digest: str) -> list[Answer]:
         stored = self._database.value("SELECT answers FROM answers WHERE digest = ?", digest)
         return from_dicts(json.loads(stored)) if stored else []
-
-    def keep(
-        self, digest: str, prompt: Prompt, stage: str, paper: int, answers: Sequence[Answer]
-    ) -> None:
-        packed = json.dumps(list(map(asdict, answers)))
-        self.add([Row(digest, prompt.name, stage, paper, now(), packed)])
 
     def rows(self) -> list[Row]:
         return [Row(*row) for row in self._database.rows("SELECT * FROM answers")]

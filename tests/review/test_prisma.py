@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from helpers import csv_rows, invented, run, unlabelled
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from lxml import etree
@@ -204,7 +204,15 @@ class Review(RuleBasedStateMachine):
     def merge_a_copy(self, paper, decision):
         with Project(self.copy) as theirs:
             theirs.judge(paper, decision, reviewer="Bob", reason="RATS", stage=FULL)
-        self.project.add(self.copy)
+        with Project(shutil.copy(self.copy, f"{self.copy}-mirror")) as mirror:
+            mirror.add(self.project)
+            self.project.add(self.copy)
+            # Each copy spells a reason as it first met it.
+            ours, theirs = (
+                json.loads(json.dumps(copy.status().to_dict()["prisma"]).lower())
+                for copy in (self.project, mirror)
+            )
+            assert ours == theirs
 
     @invariant()
     def the_boxes_add_up(self):
@@ -243,4 +251,4 @@ class Review(RuleBasedStateMachine):
 
 
 TestReview = Review.TestCase
-TestReview.settings = settings(max_examples=25, stateful_step_count=30, deadline=None)
+TestReview.settings = settings(max_examples=25, stateful_step_count=30, phases=[Phase.generate])

@@ -43,6 +43,8 @@ class Carried:
     @classmethod
     def by(cls, record: Record) -> "Carried | None":
         status, note, tags, reason = (record.extra.get(FIELDS[name], "") for name in _NAMES[:4])
+        if record.label is None and not (status or note or tags or reason):
+            return None
         if record.label is None:
             decision = SKIP if status == SKIP else UNREAD
         elif record.label:

@@ -58,12 +58,17 @@ class Prisma(Flow):
 
 
 def prisma_of(store: Store) -> Prisma:
+    stop = last_stop(store)
+    with store.snapshot():  # so that the boxes add up even while colleagues judge
+        return _counted(store, stop)
+
+
+def _counted(store: Store, stop: int) -> Prisma:
     """A paper that was found twice counts for the previous version, or else for the databases."""
     log, found_by = search_log(store), store.sources.papers_found_by
     previous = found_by(PREVIOUS)
     main = found_by(DATABASE, REGISTER) - previous
     other = found_by(*OTHER_METHODS) - previous - main
-    stop = last_stop(store)
     later = set(store.sources.papers_since(stop + 1))
 
     def flow(papers: set[int], *methods: str) -> Flow:

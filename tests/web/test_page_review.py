@@ -333,3 +333,16 @@ def test_texts_are_fetched_citations_chased_and_a_retraction_pointed_out(project
     expect(page.get_by_label("Method").last).to_have_value("citation")
     follow(page, "new papers")
     expect(page.locator("article h1")).to_have_text("On the habits of eels")
+
+
+def test_a_dropped_file_is_taken_for_what_it_is_where_it_is_dropped(sought, visit, tmp_path):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts" / "a.xml").write_bytes(as_jats(TITLES[0], PAPERS[0].doi))
+    (tmp_path / "download").write_bytes(as_pdf(TITLES[1]))
+    pubsift.write([TEA], tmp_path / "later.ris")
+    page = visit("?reviewer=Ann")
+    for attached, name in enumerate(["texts", "download"], start=1):
+        drop(page, tmp_path / name)
+        expect(page.locator("main")).to_contain_text(f"With a full text: {attached}")
+    drop(page, tmp_path / "later.ris")
+    expect(page.locator("main")).to_contain_text("The project holds 7 papers")

@@ -14,6 +14,9 @@ import { state, stateChanges } from "./state.js";
 import { followTheme } from "./theme.js";
 import { reopen, View } from "./view.js";
 
+const FULL_TEXTS = /\.(pdf|nxml)$/i;
+const NO_FULL_TEXTS = /\.(pubsift|toml|ris|nbib|bib|enw|ciw|csv|tsv|xlsx|txt)$/i;
+
 const main = document.querySelector("main");
 let current;
 let openName;
@@ -71,10 +74,16 @@ function drawHeader() {
   drawNavigation(openName);
 }
 
-// XML, JSON and zip files may also be a search's results, so the open screen decides what they are.
-function take(files) {
-  const fullText = current.stage === FULL_TEXT ? /\.(pdf|n?xml|json|zip)$/i : /\.(pdf|nxml)$/i;
-  if (!state.papers || !files.some((file) => fullText.test(file.name))) {
+// XML, JSON and zip files may also be a search's results, so where and how they are dropped decides.
+function areFullTexts(files, hasFolder) {
+  const areExpected = current.stage === FULL_TEXT || (hasFolder && openName !== "setup");
+  return files.some(
+    ({ name }) => FULL_TEXTS.test(name) || (areExpected && !NO_FULL_TEXTS.test(name)),
+  );
+}
+
+function take(files, hasFolder) {
+  if (!state.papers || !areFullTexts(files, hasFolder)) {
     location.hash = "setup";
     upload(files);
   } else if (files.length > 1 || !current.takesFullText?.(files[0])) {

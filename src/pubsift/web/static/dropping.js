@@ -2,7 +2,7 @@
 
 import { report } from "./messages.js";
 
-/** Calls `take` with the files of each drop, those inside folders too. */
+/** Calls `take(files, hasFolder)` for each drop, with the files inside its folders too. */
 export function onDrop(take) {
   function onDrag(event) {
     if (!event.dataTransfer.types.includes("Files")) return;
@@ -11,7 +11,7 @@ export function onDrop(take) {
     if (event.type !== "drop") return;
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
     Promise.all(items.map(filesOf))
-      .then((found) => take(found.flat(Infinity)))
+      .then((found) => take(found.flat(Infinity), found.some(Array.isArray)))
       .catch(report);
   }
   for (const type of ["dragover", "dragleave", "drop"]) addEventListener(type, onDrag);

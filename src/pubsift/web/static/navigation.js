@@ -7,6 +7,8 @@ import { state } from "./state.js";
 
 const [upper, lower] = document.querySelectorAll("nav");
 const NAMES = Object.keys(SCREENS);
+const SECTIONS = [...new Set(NAMES.map((name) => SCREENS[name].section))];
+const screensOf = (section) => NAMES.filter((name) => SCREENS[name].section === section);
 
 export function drawNavigation(open) {
   const link = (name, label = SCREENS[name].label) => {
@@ -18,22 +20,22 @@ export function drawNavigation(open) {
       waiting > 0 && [" ", h("span.badge", {}, number(waiting))],
     );
   };
-  const sectionLink = ([section, [first]]) =>
+  const sectionLink = (section) =>
     h(
       "a",
-      { href: `#${first}`, "aria-current": section === SCREENS[open]?.section && "true" },
+      {
+        href: `#${screensOf(section)[0]}`,
+        "aria-current": section === SCREENS[open]?.section && "true",
+      },
       section,
     );
 
-  const sections = Object.groupBy(NAMES, (name) => SCREENS[name].section);
   const basic = NAMES.filter((name) => SCREENS[name].basic && !SCREENS[name].unlisted);
-  const within = sections[SCREENS[open]?.section] ?? [];
+  const within = screensOf(SCREENS[open]?.section);
   lower.hidden = !showsWholeReview() || within.length < 2;
   redrawIfChanged(
     upper,
-    showsWholeReview()
-      ? Object.entries(sections).map(sectionLink)
-      : basic.map((name) => link(name)),
+    showsWholeReview() ? SECTIONS.map(sectionLink) : basic.map((name) => link(name)),
   );
   redrawIfChanged(
     lower,

@@ -2,7 +2,6 @@
 
 import { fill, h } from "../dom.js";
 import { state } from "../state.js";
-import { reasonButtons } from "./reasons.js";
 
 const isBeside = () => matchMedia("(min-width: 70rem)").matches;
 
@@ -10,21 +9,17 @@ export class CriteriaPanel {
   #protocol = state.protocol;
   #criteria = h("div");
 
-  /** `exclude(reason, click)` is for the buttons of the reasons. With no protocol, `element` is false. */
-  constructor(exclude) {
-    const { question, include, exclude: against, reasons } = this.#protocol;
-    const choose = (reason, click) => {
-      this.fold();
-      exclude(reason, click);
-    };
+  /** `foot` stands below the criteria. With nothing to show, `element` is false. */
+  constructor(foot) {
+    const { question, include, exclude } = this.#protocol;
     this.element =
-      Boolean(question || include.length || against.length || reasons.length) &&
+      Boolean(question || include.length || exclude.length || foot) &&
       h(
         "details.card.criteria",
         { open: isBeside() },
         h("summary", {}, "Protocol"),
         this.#criteria,
-        reasons.length > 0 && [h("h3", {}, "Exclude this paper for"), reasonButtons(choose)],
+        foot,
       );
     this.draw();
   }
@@ -51,6 +46,6 @@ export class CriteriaPanel {
 
   /** In a narrow window the open panel covers the paper. */
   fold() {
-    if (!isBeside()) this.element.open = false;
+    if (this.element && !isBeside()) this.element.open = false;
   }
 }

@@ -3,14 +3,14 @@
 import { act, button } from "../actions.js";
 import { empty, fill, h, keyHint } from "../dom.js";
 import { fault, notice } from "../messages.js";
-import { decisionsAt } from "../stages.js";
+import { ABSTRACT, decisionsAt } from "../stages.js";
 import { state } from "../state.js";
 import { reopen } from "../view.js";
 import { CriteriaPanel } from "./criteria.js";
 import { draftOf } from "./drafts.js";
 import { judge, undo } from "./judging.js";
 import { kindOf, NAMES } from "./paper.js";
-import { reasonKeys } from "./reasons.js";
+import { reasonButtons, reasonKeys } from "./reasons.js";
 import { RemarkFields } from "./remarks.js";
 import { nothingLeft, pilotEnded } from "./steps.js";
 
@@ -26,7 +26,12 @@ export async function openDeciding(view, draw, tally) {
   const isOnePaper = Boolean(argument) && !QUEUES.includes(argument);
   const sheet = h("div.sheet");
   const fields = new RemarkFields(stage, saveRemarks);
-  const criteria = new CriteriaPanel(exclude);
+  const reasons =
+    state.protocol.reasons.length > 0 &&
+    h("div.exclusion", {}, h("h3", {}, "Exclude this paper for"), reasonButtons(exclude));
+  // A full text's passages come and go under the criteria, and would push these under the pointer.
+  const criteria = new CriteriaPanel(stage === ABSTRACT && reasons);
+  if (stage !== ABSTRACT && reasons) fields.element.append(reasons);
   const protocolDrawn = JSON.stringify(state.protocol);
   let shown; // { paper, chosen }, and `decided` once it is
   let undosWaiting = 0;
@@ -78,6 +83,7 @@ export async function openDeciding(view, draw, tally) {
 
   function exclude(reason, click) {
     if (click) letGo(click);
+    criteria.fold();
     decide("irrelevant", reason);
   }
 

@@ -48,14 +48,14 @@ async function sendAll(files, box) {
 }
 
 function summary(results) {
-  const groups = Object.groupBy(results, (result) => result.state);
+  const those = (outcome) => results.filter((result) => result.state === outcome);
   const tallies = Object.entries(OUTCOMES)
-    .filter(([outcome]) => groups[outcome])
-    .map(([outcome, words]) => `${number(groups[outcome].length)} ${words}`);
+    .filter(([outcome]) => those(outcome).length)
+    .map(([outcome, words]) => `${number(those(outcome).length)} ${words}`);
   const others = results.filter((result) => result.state !== "refused");
   return [
     h("p", {}, `${count(results.length, "file")}: ${tallies.join(", ") || "none to read"}.`),
-    groups.refused?.map(({ message }) => h("p.warning", {}, message)),
+    those("refused").map(({ message }) => h("p.warning", {}, message)),
     others.length > 0 &&
       h(
         "details",

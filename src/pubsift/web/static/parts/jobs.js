@@ -15,7 +15,10 @@ export async function jobPanel(view, path, text, values = () => ({})) {
     fill(
       box,
       running
-        ? [h("p.soft", {}, detail), h("progress", { value: done, "aria-label": text })]
+        ? [
+            h("p.soft", {}, detail || "Working…"),
+            h("progress", { ...(done && { value: done }), "aria-label": text }),
+          ]
         : message && h(failed ? "p.warning" : "p", {}, message),
     );
   }

@@ -107,7 +107,7 @@ const waitingCard = (total, rows) =>
     "section.card",
     {},
     h("h2", {}, `Which paper is this? ${count(total, "file")} to place`),
-    h("ul.items.plain.waiting", {}, rows),
+    h("ul.items.plain.files", {}, rows),
   );
 
 function waitingRow(view, { document, title, why, candidates }, placed) {
@@ -120,7 +120,7 @@ function waitingRow(view, { document, title, why, candidates }, placed) {
       await post(path, { paper: paper.number });
       await placed(`${document.name} is attached.`);
     }
-    return h("div.row.ends", {}, button("", "This one", choose), h("div.grow", {}, cited(paper)));
+    return h("div.candidate", {}, button("", "This one", choose), h("div.grow", {}, cited(paper)));
   }
 
   async function find() {
@@ -145,7 +145,7 @@ function waitingRow(view, { document, title, why, candidates }, placed) {
       {},
       h("h3", {}, download(document.name, address(`${path}/file`), "a")),
       title && h("p", {}, `“${title}”`),
-      h("p.soft", {}, why),
+      h("p.soft", {}, [document.warning, why].filter(Boolean).join(" ")),
       document.pages > 0 &&
         h("details", {}, h("summary", {}, "Its first page"), pageImage(document, 1)),
       candidates.map(choice),
@@ -189,7 +189,7 @@ function missingCard(page, load) {
         download("List for a librarian", address("full-texts/missing.csv")),
       ),
       h("p.soft", {}, "If one can't be had, open it and choose “Not retrieved”."),
-      h("ul.items.plain", {}, page.items.map(row)),
+      h("ul.items.plain.files", {}, page.items.map(row)),
       pager(page, load),
     )
   );

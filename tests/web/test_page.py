@@ -84,6 +84,15 @@ def test_telling_and_own_words_are_shaded_and_markup_stays_text(project, visit):
     expect(telling).to_have_css("background-color", "rgba(0, 0, 0, 0)")
 
 
+def test_a_reviewers_first_paper_comes_from_their_order(project, visit):
+    project.add(papers := unlabelled(invented(2, 30)))
+    project.configure(topic="mutant binding interaction complex")
+    wait_for_the_order(visit("#setup"))  # of the usual reviewer, which is not Ann's
+    page = visit("?reviewer=Ann")
+    expect(page.locator("article")).to_contain_text("The likeliest unread paper.")
+    assert page.inner_text("article h1") in (papers[0].title, papers[1].title)
+
+
 def test_a_screen_that_was_left_keeps_no_key_and_holds_nothing_up(project, visit):
     project.add(unlabelled(invented(2, 2)))
     page = visit()

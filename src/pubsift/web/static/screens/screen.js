@@ -15,12 +15,14 @@ const HOW = {
   random: "Drawn at random, until a relevant paper or a description of the topic gives a lead.",
   search: "Opened by you, so the stopping test leaves a first judgement of it out.",
 };
+const PATIENCE = 2000; // milliseconds
 const QUEUES = {
   awaiting: "It awaits your vote.",
   new: "It is new in the latest search round.",
 };
 
-export function openScreen(view) {
+export async function openScreen(view) {
+  if (!view.argument) await waitForOrder(view);
   const [figures, shading] = [h("div"), shadingSwitch()];
   const update = view.inBackground(async () => {
     const [test] = await Promise.all([view.get("progress"), refreshState()]);
@@ -43,8 +45,22 @@ export function openScreen(view) {
 const onward = () =>
   showsWholeReview() && h("p", {}, h("a", { href: "#overview" }, "See what is next"));
 
-function article(view, { paper, chosen, why, preparing, encoding }) {
+const hasLead = () =>
+  state.topic || state.protocol.question || state.model || state.counts.relevant;
+const awaitsOrder = ({ paper, chosen, why }) =>
+  paper && chosen === "random" && !paper.pilot && !why && hasLead();
+
+// A reviewer's order is learnt when it is first asked for. It is worth a moment, but no more.
+async function waitForOrder(view) {
+  const end = performance.now() + PATIENCE;
+  while (hasLead() && performance.now() < end && awaitsOrder(await view.get("next")))
+    await new Promise((resolve) => setTimeout(resolve, 150));
+}
+
+function article(view, reply) {
   const whyQueued = QUEUES[view.argument];
+  const { paper, chosen, why, preparing, encoding } = reply;
+  const early = awaitsOrder(reply) && "Drawn at random, before the order was learnt.";
   const standing = decisionOn(paper);
   const pilot = paper.pilot && "It is in the pilot sample, which everybody reads.";
   return h(
@@ -60,7 +76,7 @@ function article(view, { paper, chosen, why, preparing, encoding }) {
       "p.soft",
       {},
       standing === "unread"
-        ? pilot || whyQueued || why || HOW[chosen]
+        ? pilot || whyQueued || why || early || HOW[chosen]
         : ["Its present state: ", badge(standing)],
       preparing && " The order is still taking in papers.",
     ),

@@ -26,7 +26,10 @@ export function answersPanel(view, paper) {
             title: "Your vote will be marked as assisted",
           }),
         ),
-      answers.length > 0 && [h("p.soft", {}, `The answers of ${model}:`), h("ul", {}, answers.map(line))],
+      answers.length > 0 && [
+        h("p.soft", {}, `The answers of ${model}:`),
+        h("ul", {}, answers.map(line)),
+      ],
     );
   }
   load({}).catch(reportIfClear);

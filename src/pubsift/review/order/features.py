@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from pubsift.record import Record
 from pubsift.text.tokens import normal_form
@@ -198,6 +197,8 @@ def centred(rows: Float32s, mean: Float32s) -> Float32s:
 
 
 def _themes(words: Any) -> Float32s:
+    from sklearn.utils.extmath import randomized_svd
+
     if not words.nnz:
         return np.zeros((words.shape[1], 1), np.float32)
     axes = randomized_svd(words, min(_THEMES, *words.shape), n_iter=2, random_state=0)[2]

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from pubsift.record import Record
 from pubsift.review.order.features import WORD
@@ -37,6 +36,8 @@ def telling_words(record: Record, order: Order, saved: Triage | None) -> list[Ma
         weights = saved.members[0].models[0].weigh_words([document])[0].weights
     else:
         return []
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
     telling = [
         len(word) > 2 and not word.isdecimal() and word not in ENGLISH_STOP_WORDS for word in words
     ]

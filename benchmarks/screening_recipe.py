@@ -17,7 +17,7 @@ from screening_reviews import PATHS, SEEDS, SHIPPED, SMALL, Review
 
 from pubsift.review.order.scorers import Recipe
 
-CHOOSING_SEEDS, CHOOSING_PACE = range(20, 23), 8
+CHOOSING_SEEDS, CHOOSING_PACE = range(20, 22), 8
 
 
 def with_shares(**shares: float) -> Recipe:
@@ -52,7 +52,9 @@ def choose(reviews: list[Review], recipes: dict[str, Recipe], python: str, encod
 
     others = (np.delete(tried, place, axis=0) for place in range(len(reviews)))
     chosen = [list(recipes)[some.mean(axis=0)[:, 0].argmin()] for some in others]
-    ours = np.array([figures(one, name, SEEDS) for one, name in zip(reviews, chosen, strict=True)])
+    held_out = zip(reviews, chosen, strict=True)
+    # Whole replays where `screening.py` has them too, so that the kept ones serve.
+    ours = np.array([figures(one, name, SEEDS, whole=not encoder) for one, name in held_out])
     theirs = np.array([review.figures(asreview_orders(review, python)) for review in reviews])
     rows = [
         ["pubsift", *ours.mean(axis=0).round(4), *lead(ours[:, 0], theirs[:, 0])],

@@ -25,8 +25,8 @@ _PLAIN = re.compile(r"[(\[]?(?:[A-Za-z]{1,16}(?:-[a-z]+)*|\d+(?:[.,-]\d+)?)[.,;:
 _PMID = re.compile(r'(?<=<PMID Version="\d">)\d+')
 
 
-def files() -> list[Path]:
-    paths = [FOLDER / f"pubmed26n{number + 1:04}.xml.gz" for number in range(FILES)]
+def files(number: int = FILES) -> list[Path]:
+    paths = [FOLDER / f"pubmed26n{place + 1:04}.xml.gz" for place in range(number)]
     if not all(Path(f"{path}.md5").exists() for path in paths):
         FOLDER.mkdir(parents=True, exist_ok=True)
         records = _copies(_templates())

@@ -26,7 +26,7 @@ from pubsift.triage.keep_decisions import tie_breaker
 from pubsift.triage.model import Triage
 from pubsift.triage.ranking import unsure, why_of
 
-_BATCH, _SCORED_AT_ONCE = 512, 128
+_BATCH, _SCORED_AT_ONCE = 512, 512
 _HEARTBEAT = 2.0  # seconds
 
 

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -17,13 +18,14 @@ from pubsift.text.vocabulary import Document
 
 TrainingSettingsT = TypeVar("TrainingSettingsT", bound=TrainingSettings)
 StackT = TypeVar("StackT", bound=nn.Module)
+_LEAST_LENGTH = 100
 
 
 class TorchModel(Model[TrainingSettingsT], Generic[TrainingSettingsT, StackT]):
     is_network = True
     cost = 150
     pretrained: ClassVar[bool] = False
-    scoring_batch: ClassVar[int] = 32
+    scoring_batch: ClassVar[int] = 80_000  # characters
     stack: StackT
 
     @abstractmethod
@@ -53,8 +55,10 @@ class TorchModel(Model[TrainingSettingsT], Generic[TrainingSettingsT, StackT]):
         self.restore(self.arrays())  # rounds the weights as saving does, so no score will move
 
     def batches(self, documents: Sequence[Document]) -> Iterator[tuple[Sequence[Document], Any]]:
-        for start in range(0, len(documents), self.scoring_batch):
-            part = documents[start : start + self.scoring_batch]
+        """Go by the length of the text, since a step costs nearly as much for a few bare titles."""
+        ends = np.cumsum([len(d.title) + len(d.abstract) + _LEAST_LENGTH for d in documents])
+        for _, places in groupby(range(len(documents)), lambda i: ends[i] // self.scoring_batch):
+            part = [documents[place] for place in places]
             yield part, self.batch(part)
 
     def score(self, documents: Sequence[Document]) -> Floats:

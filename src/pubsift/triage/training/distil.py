@@ -24,6 +24,7 @@ from pubsift.triage.training.trainer import Trainer, member_of
 _STUDENT = {"hidden": 64, "learning_rate": 0.004, "abstract_dropout": 0.25}  # changes to `small`
 # Of the unlabelled papers, it learns from so many of the likeliest, and of the rest at random.
 _LIKELIEST, _OTHERS = 11_000, 5_000
+MOST_UNLABELLED = _LIKELIEST + _OTHERS
 _PAPERS_SHOWN = 45_000  # about, in the epochs of one step
 _FEWEST_EPOCHS, _MOST_EPOCHS = 2, 8
 

@@ -14,7 +14,7 @@ from pubsift.triage.model import Member, Provenance, Triage
 from pubsift.triage.summary import describe_voters
 from pubsift.triage.training.blend import calibrate, calibrate_titles, choose_members
 from pubsift.triage.training.dataset import TrainingSet
-from pubsift.triage.training.distil import distil
+from pubsift.triage.training.distil import MOST_UNLABELLED, distil
 from pubsift.triage.training.label_errors import label_errors
 from pubsift.triage.training.plan import make_plan
 from pubsift.triage.training.recipe import FIRST_STAGE, Recipe
@@ -107,8 +107,9 @@ def _distilled(
         return model
     student = distil(slow, first_stage, trainer, progress)
     line = f"It is distilled from {describe_voters(slow)}."
+    unlabelled = min(model.provenance.unlabelled, MOST_UNLABELLED)
     # The student has seen every fold in the end, so as a teacher it shares none.
-    provenance = replace(model.provenance, comparison=[line], folds="")
+    provenance = replace(model.provenance, comparison=[line], folds="", unlabelled=unlabelled)
     return _calibrated([first_stage, student], [student.name], trainer, provenance)
 
 

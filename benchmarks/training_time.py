@@ -16,7 +16,7 @@ from tasks import Task
 
 import pubsift
 
-NO_HELP = "Resisting cell death"  # a task on which networks add nothing
+NO_HELP = "Human-non-RCT-drug-intervention"  # a task on which networks add nothing
 _MEASURE = """
 import json, resource, subprocess, sys, time
 start = time.perf_counter()

@@ -88,6 +88,13 @@ def test_the_first_stage_stays_unless_it_is_clearly_beaten():
     assert choose_members(close | {"linear": noise}, labels)[0] == ["network"]
 
 
+def test_a_small_sure_gain_admits_a_network_to_the_first_stage_but_not_the_reverse():
+    first, second, noise, labels = world(6000)
+    faint = 0.35 * second + noise
+    assert choose_members({"linear": first, "network": faint}, labels)[0] == ["linear", "network"]
+    assert choose_members({"linear": faint, "network": first}, labels)[0] == ["network"]
+
+
 def test_a_member_tried_on_one_fold_can_join_but_not_lead():
     first, second, noise, labels = world()
     first[600:], second[1800:] = np.nan, np.nan

@@ -14,6 +14,8 @@ from pubsift.triage.model import TitleCalibration
 # Held-out scores come from single networks, while the model averages several. That overstates what
 # a second member adds, so a gain must be large as well as certain.
 _LEAST_GAIN = 0.01
+# Where the first stage leads it is the other way round: networks will add more than one does.
+_LEAST_GAIN_OVER_LINEAR = 0.005
 # At best effort less will do for a member that is about as good as the best, and so can do little
 # harm. One that was tried on fewer papers can: the cut-off would rest on those alone.
 _LEAST_EAGER_GAIN, _ABOUT_AS_GOOD = 0.002, 0.02
@@ -98,7 +100,9 @@ def choose_members(
         if eager and name in leaders and own >= leader - _ABOUT_AS_GOOD:
             admitted = gain >= _LEAST_EAGER_GAIN
         else:
-            admitted = gain >= _LEAST_GAIN and low > 0
+            admitted = low > 0 and gain >= (
+                _LEAST_GAIN_OVER_LINEAR if chosen == [first] else _LEAST_GAIN
+            )
         verdict = "so it is blended in" if admitted else "too little to blend it in"
         if not admitted and name == first and not _clearly_beats(shared, current, members[name]):
             admitted, verdict = True, "and stays, since it is not clearly the worse"
@@ -119,7 +123,7 @@ def passes_trial(scores: Mapping[str, Scores], labels: Labels) -> tuple[bool, st
     (first, before), (second, own) = scores.items()
     blended = calibrate(scores, labels).logits(scores)
     alone, theirs, both = (average_precision(labels, each) for each in (before, own, blended))
-    return max(theirs, both) - alone >= _LEAST_GAIN, (
+    return max(theirs, both) - alone >= _LEAST_GAIN_OVER_LINEAR, (
         f"{second}: AP {theirs:.3f} in a trial on {len(labels):,} papers, where {first} has "
         f"{alone:.3f}. It adds {both - alone:+.3f}, too little to train more."
     )

@@ -67,6 +67,13 @@ def test_what_is_written_reads_back_the_same(tmp_path, extension, papers):
     assert pubsift.read(tmp_path / f"out.{extension}") == papers
 
 
+@pytest.mark.parametrize("extension", ["bib", "ris", "csv"])
+def test_a_keyword_keeps_the_mark_that_stands_for_a_comma(tmp_path, extension):
+    paper = Record(title="A", keywords=["a\u201ab, c", "d\u00a6,e", "f\u00a6\u201ag"])
+    pubsift.write([paper], tmp_path / f"out.{extension}")
+    assert pubsift.read(tmp_path / f"out.{extension}") == [paper]
+
+
 @on_disk
 @given(pmids=st.lists(st.integers(1, 99_999_999).map(str), min_size=1))
 def test_a_list_of_pmids_reads_back_the_same(tmp_path, pmids):

@@ -21,6 +21,9 @@ _FLAGS = {
 _FIELDS = "pubsift fields: "
 _BARE = re.compile(r'(?!")[^\s|]+(?: [^\s|]+)*(?<! \+)')  # what needs no quotes there
 _COMMA = "\N{SINGLE LOW-9 QUOTATION MARK}"
+_ITSELF = "\N{BROKEN BAR}"  # before that mark, or before another bar, where it is meant as it is
+_MARKS = re.compile(f"[{_COMMA}{_ITSELF}]")
+_MARKED = re.compile(f"{_ITSELF}({_MARKS.pattern})|{_COMMA}")
 _OLD_VERDICT = re.compile(r"pubsift: (?:keep|skip|unsure|rank \d+, score .*)")
 
 
@@ -31,7 +34,7 @@ def keywords_of(record: Record) -> list[str]:
     if isinstance(record, RankedRecord):
         keywords.append(f"pubsift: {_decision(record)}")
         keywords += ["pubsift: unsure"] if record.unsure else []
-    return keywords
+    return [_MARKS.sub(lambda mark: _ITSELF + mark[0], keyword) for keyword in keywords]
 
 
 def verdict_line(record: Record) -> str:
@@ -111,7 +114,7 @@ def unpack(known: dict[str, Any], extra: dict[str, Any]) -> None:
     """Move what `keywords_of` and `notes_of` wrote back to its fields."""
     keywords = []
     for keyword in split_list(known.get("keywords")):
-        keyword = keyword.replace(_COMMA, ",")
+        keyword = _MARKED.sub(lambda mark: mark[1] or ",", keyword)
         if keyword.startswith(_MESH):
             known.setdefault("mesh", []).append(keyword.removeprefix(_MESH))
         elif keyword.startswith(_TYPE):

@@ -7,10 +7,12 @@ import sys
 import threading
 import webbrowser
 from contextlib import suppress
+from importlib import import_module
 from typing import Self
 from urllib.parse import urlencode
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from pubsift.api.project import Project
 from pubsift.errors import PubsiftError, UsageError
@@ -72,6 +74,8 @@ class Listening:
             app, lifespan="off", ws="none", log_level="error", timeout_graceful_shutdown=5
         )
         sys.setswitchinterval(0.0005)  # a request gets its turns while the learner is at work
+        import_module("scipy.linalg")  # which brings a BLAS of its own
+        threadpool_limits(1, "blas")  # or its threads spin on the core that requests need
         if browser:
             threading.Thread(
                 target=webbrowser.open, args=[self.link(reviewer)], daemon=True

@@ -113,7 +113,7 @@ def test_labels_after_pmids_are_not_taken_for_pmids(read):
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(90), "other than a workbook"),
         (b"\xd0\xcf\x11\xe0" + "Workbook".encode("utf-16-le"), "can't read this workbook"),
     ],
-    ids=lambda value: repr(value[:25]),
+    ids=lambda value: repr(value[:25]) if isinstance(value, str) else "bytes",
 )
 def test_bad_input_names_the_place_and_the_cause(read, content, message):
     with pytest.raises(PubsiftError, match=f"in.dat.*{message}"):

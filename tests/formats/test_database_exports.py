@@ -99,7 +99,7 @@ def test_a_citation_in_one_line_is_taken_apart(read, source, parts):
         ),
         ("1: Li Q. A. Cells. 2020;1:2. PMID:\n123456; PMCID: PMC1.\n", {"pmid": "123456"}),
     ],
-    ids=lambda value: repr(value)[:25],
+    ids=lambda value: "bytes" if isinstance(value, bytes) else repr(value)[:25],
 )
 def test_each_export_gives_its_fields(read, content, fields):
     (paper,) = read(content, fetch=False)
@@ -132,7 +132,7 @@ def test_an_exponent_does_not_run_on_from_its_number(read, content):
         SAMPLES["pubmed text"].replace("PMID: 123456", ""),
         "TITLE,A,C\nABSTRACT,B,D\n",
     ],
-    ids=lambda content: repr(content[:25]),
+    ids=lambda content: repr(content[:25]) if isinstance(content, str) else "bytes",
 )
 def test_one_record_that_holds_several_is_refused(read, content):
     with pytest.raises(PubsiftError, match=r"in\.dat:\d+: .*several"):

@@ -194,7 +194,7 @@ def test_a_senseless_value_is_kept_and_reported(read, caplog):
         (zipped({"a.csv": CSV})[:-30], "damaged or cut short"),
         (bytes(range(256)) * 9, "not a text file"),
     ],
-    ids=lambda value: repr(value[:25]),
+    ids=lambda value: repr(value[:25]) if isinstance(value, str) else "bytes",
 )
 def test_bad_input_names_the_file_the_place_and_the_cause(read, content, message):
     with pytest.raises(PubsiftError, match=f"in.dat.*{message}"):
@@ -268,7 +268,7 @@ def test_an_archive_that_declares_too_much_gives_not_one_record(tmp_path, monkey
         ("<?xml version='1.0'?><article><front/></article>", "full text"),
         ("name,weight\nA,2\n", "a table with no column named title"),
     ],
-    ids=lambda value: repr(value[:25]),
+    ids=lambda value: repr(value[:25]) if isinstance(value, str) else "bytes",
 )
 def test_a_file_without_references_is_named_for_what_it_is(read, caplog, content, kind):
     with pytest.raises(PubsiftError, match=f"in.dat: this is .*{kind}") as refusal:

@@ -43,7 +43,8 @@ class Watches:
         change = self._database.change
         with self._database.writing():
             today = str(date.today())
-            change("INSERT OR IGNORE INTO watches VALUES (?, ?, 0.95, NULL)", query, today)
+            statement = "INSERT OR IGNORE INTO watches (query, since, recall) VALUES (?, ?, 0.95)"
+            change(statement, query, today)
             if since:
                 statement = "UPDATE watches SET since = ?1, succeeded = NULL WHERE query = ?2"
                 change(f"{statement} AND since != ?1", str(since), query)

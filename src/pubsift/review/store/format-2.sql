@@ -177,3 +177,33 @@ CREATE TABLE document_contents (
     text TEXT NOT NULL,  -- JSON
     content BLOB NOT NULL
 );
+
+-- Watches. A paper without a PMID stands under Europe PMC's id in the columns named pmid.
+
+ALTER TABLE watches RENAME TO watches_1;
+CREATE TABLE watches (
+    query TEXT NOT NULL,
+    since TEXT NOT NULL,
+    recall REAL NOT NULL,
+    succeeded TEXT,  -- the day of the last search that went through
+    source TEXT NOT NULL DEFAULT 'pubmed',  -- or 'europepmc'
+    rules TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (query, source)
+);
+INSERT INTO watches (query, since, recall, succeeded) SELECT * FROM watches_1 ORDER BY rowid;
+DROP TABLE watches_1;
+
+ALTER TABLE watched ADD preprint TEXT NOT NULL DEFAULT '';  -- the one that it was published from
+CREATE TABLE watch_hits (
+    pmid TEXT NOT NULL,
+    query TEXT NOT NULL,
+    source TEXT NOT NULL,
+    PRIMARY KEY (pmid, query, source)
+);
+INSERT INTO watch_hits SELECT pmid, query, 'pubmed' FROM watched ORDER BY rowid;
+CREATE TABLE watch_runs (
+    run INTEGER NOT NULL,
+    pmid TEXT NOT NULL,
+    news TEXT NOT NULL,  -- 'new', 'published' or 'abstract'
+    PRIMARY KEY (run, pmid)
+);

@@ -7,8 +7,9 @@ if TYPE_CHECKING:
     from pubsift.api.asking import ask
     from pubsift.api.classifier import Classifier
     from pubsift.api.convert import convert
+    from pubsift.api.evaluating import evaluate
     from pubsift.api.fetch import fetch
-    from pubsift.api.model import evaluate, load
+    from pubsift.api.model import load
     from pubsift.api.papers import read, write
     from pubsift.api.project import Project
     from pubsift.api.scanning import mirror, scan_files
@@ -46,7 +47,7 @@ _HOMES = {
     "Record": "record",
     "ask": "api.asking",
     "convert": "api.convert",
-    "evaluate": "api.model",
+    "evaluate": "api.evaluating",
     "fetch": "api.fetch",
     "load": "api.model",
     "mirror": "api.scanning",

@@ -1,8 +1,13 @@
 """The errors meant for users. Each message names the place, the cause and a remedy."""
 
+from pubsift.wording import for_caller
+
 
 class PubsiftError(Exception):
     """A fault in the input or the surroundings, as opposed to one in pubsift."""
+
+    def __str__(self) -> str:
+        return for_caller(super().__str__())
 
 
 class InputError(PubsiftError):

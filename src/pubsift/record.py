@@ -75,6 +75,30 @@ class RankedRecord(Record):
     keep: bool
     unsure: str
     why: str
+    # From a model of several topics. `score` and `why` are then those of the highest.
+    scores: dict[str, float] = field(default_factory=dict)
+    kept_for: list[str] = field(default_factory=list)
+    whys: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def best_topic(self) -> str:
+        return max(self.scores, key=self.scores.__getitem__, default="")
+
+    def verdict(self) -> dict[str, Any]:
+        """Give the verdict's fields as they are written."""
+        values = {name: getattr(self, name) for name in VERDICT_FIELDS}
+        values["score"] = float(f"{self.score:.7g}")
+        if self.scores:
+            scores = {topic: float(f"{score:.7g}") for topic, score in self.scores.items()}
+            values |= {"kept_for": self.kept_for, "scores": scores, "whys": self.whys}
+        return values
 
 
 VERDICT_FIELDS = ("rank", "score", "keep", "unsure", "why")
+# In a table, each of these becomes a column for each topic, such as "score:rct".
+TOPIC_COLUMNS = {"scores": "score:", "whys": "why:"}
+
+
+def is_verdict_field(name: str) -> bool:
+    prefixes = tuple(TOPIC_COLUMNS.values())
+    return name in (*VERDICT_FIELDS, *TOPIC_COLUMNS, "kept_for") or name.startswith(prefixes)

@@ -1,7 +1,32 @@
-"""Counts and lists as they stand in messages."""
+"""Counts, lists and options as they stand in messages."""
 
 import difflib
+import re
 from collections.abc import Collection, Sequence
+
+on_command_line = False
+
+# A whole command stays as it is. After a flag may stand one of its values.
+_FLAG = re.compile(
+    r"(?:pip install|pubsift [a-z]+)(?: [^\s,;]*[^\s,;.:])*? --[a-z-]+"
+    r"|(?<![^\s(])--([a-z][a-z-]*)(?: (auto|best|transformer|full_text|TOPIC=FILE|FILE)\b)?"
+)
+_ARGUMENTS = {"from": "source", "list": "watches", "best-f1": "recall=None"}
+
+
+def for_caller(text: str) -> str:
+    """Messages are written with flags. A Python program gets its arguments' names instead."""
+    return text if on_command_line else _FLAG.sub(_as_argument, text)
+
+
+def _as_argument(found: re.Match[str]) -> str:
+    flag, value = found.groups()
+    if not flag:
+        return found[0]
+    name = _ARGUMENTS.get(flag, flag.replace("-", "_"))
+    if value == "TOPIC=FILE":
+        return f"`{name}={{topic: papers}}`"
+    return f'`{name}="{value}"`' if value and value.islower() else f"`{name}`"
 
 
 def count(number: int, noun: str) -> str:

@@ -126,7 +126,7 @@ def test_a_guessed_encoding_is_reported_and_can_be_overruled(read, caplog):
 def test_a_byte_that_does_not_fit_is_a_warning_that_names_the_option(read, caplog):
     rows = ("é" + "x" * 9000 + "\n") * 400
     assert read(f"title\n{rows}caf".encode() + b"\xe9\n")[-1].title == "caf\ufffd"
-    assert "not utf-8, as in 'caf\ufffd'. If that looks wrong, give --encoding" in caplog.text
+    assert "not utf-8, as in 'caf\ufffd'. If that looks wrong, give `encoding`" in caplog.text
 
 
 def test_an_accent_far_into_a_file_still_decides_its_encoding(read):

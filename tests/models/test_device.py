@@ -47,7 +47,7 @@ def test_a_scans_worker_leaves_the_gpu_alone(monkeypatch, tiny_vectors, tmp_path
     pubsift.train(invented(10, 10), vectors=tiny_vectors, **TINY).save(tmp_path / "my.model")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     model = SerializedModel((tmp_path / "my.model").read_bytes()).model
-    assert model.voters[0].models[0].device.type == "cpu"
+    assert model.triages[0].voters[0].models[0].device.type == "cpu"
 
 
 def test_training_on_cuda_does_without_fused_attention():

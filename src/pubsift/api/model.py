@@ -1,24 +1,27 @@
-"""A trained model as users hold it: load, rank, explain, evaluate and save."""
+"""A trained model as users hold it: load, rank, explain and save."""
 
 import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path, text_of
-from pubsift.errors import InputError, ModelError
+from pubsift.api.papers import Input, Papers, PathLike, as_path, text_of
+from pubsift.errors import InputError, ModelError, UsageError
 from pubsift.formats.output import check_writable, replacing
 from pubsift.progress import Listener, Progress
-from pubsift.triage import evaluation, modelfile, ranking
+from pubsift.triage import modelfile, ranking
 from pubsift.triage.cutoff import CutOff, check_share, probabilities
 from pubsift.triage.metrics import Scores
 from pubsift.triage.model import Triage
-from pubsift.triage.rules import Rule, parse_rules
-from pubsift.triage.summary import describe_model
-from pubsift.triage.training.dataset import judged_papers
+from pubsift.triage.rules import Rule, parse_rules, rules_for
+from pubsift.triage.summary import describe_topics
+from pubsift.triage.topics import TopicModels
+from pubsift.wording import count, some
 
 DATA = Path(__file__).parents[1] / "data"
 READY_MADE = ("ppi-mutation", "ppi")
@@ -29,15 +32,36 @@ Rules = PathLike | Sequence[str]  # a file, or its lines
 class Model:
     """Made by `train` and `load`."""
 
-    def __init__(self, triage: Triage, name: str = "", files: Sequence[Path] = ()) -> None:
-        self.triage = triage
+    def __init__(self, models: TopicModels, name: str = "", files: Sequence[Path] = ()) -> None:
+        self.models = models
         self.name = name
         self.files = list(files)  # that it was read from, which no page may replace
+
+    @property
+    def topics(self) -> list[str]:
+        """The names of its topics; none, for a model of one question."""
+        return self.models.names
+
+    def topic(self, name: str | None) -> "Model":
+        """Give the model of one topic alone; for None, this one."""
+        if name is None:
+            return self
+        title = f"{self.name}, {self.models.find(name)}".removeprefix(", ")
+        return Model(self.models.only(name), title, self.files)
+
+    @property
+    def triage(self) -> Triage:
+        if self.topics:
+            raise UsageError(
+                f"{self.name or 'This model'} has several topics, and this takes one. Choose "
+                f"with --topic: {some(self.topics, 20)}."
+            )
+        return self.models.triages[0]
 
     @cached_property
     def summary(self) -> str:
         """What it was trained on, what was chosen, and how well it expects to do."""
-        return describe_model(self.triage)
+        return describe_topics(self.models)
 
     @property
     def prevalence(self) -> float:
@@ -47,13 +71,21 @@ class Model:
     def save(self, path: PathLike) -> None:
         check_writable(as_path(path), holds_papers=False)
         with replacing(as_path(path)) as out:
-            out.write(modelfile.to_bytes(self.triage))
+            out.write(modelfile.to_bytes(self.models))
 
-    def score(self, papers: Papers, *, prevalence: float | None = None) -> Scores:
-        """Give each paper's probability of being relevant, in the order of the input."""
+    def score(
+        self, papers: Papers, *, prevalence: float | None = None, topic: str | None = None
+    ) -> Scores:
+        """Give each paper's probability of being relevant, in the order of the input.
+
+        With several topics, there is a column for each.
+        """
+        model = self.topic(topic)
+        model.check_prevalence(prevalence)
         records = list(Input.of(papers).records("unused"))
-        logits = ranking.score_all(self.triage, records, Progress())
-        return probabilities(logits, self.prevalence, prevalence)
+        logits = ranking.score_all(model.models, records, Progress())
+        scores = model.models.probabilities(logits, prevalence)
+        return scores if model.topics else scores[:, 0]
 
     def threshold(
         self,
@@ -61,10 +93,12 @@ class Model:
         *,
         prevalence: float | None = None,
         bare_title: bool = False,
+        topic: str | None = None,
     ) -> float:
         """Give the least score that is kept at this recall; for None, at the best held-out F1."""
-        logit = self.cut_off(recall, prevalence).for_each(np.array(bare_title))
-        return float(probabilities(logit, self.prevalence, prevalence))
+        model = self.topic(topic).triage
+        logit = model.cut_off(recall).for_each(np.array(bare_title))
+        return float(probabilities(logit, model.prevalence, prevalence))
 
     def rank(
         self,
@@ -74,19 +108,19 @@ class Model:
         prevalence: float | None = None,
         keep_unsure: bool = False,
         rules: Rules | None = None,
+        topic: str | None = None,
         progress: Listener | None = None,
     ) -> ranking.Ranking:
         """Order papers best first, and mark each to keep or skip.
 
         `recall=None` cuts at the best held-out F1 instead.
         """
-        cut, parsed, whole = (
-            self.cut_off(recall, prevalence),
-            _read_rules(rules),
-            Progress(progress),
-        )
-        records = list(Input.of(papers).records("unused", whole))
-        return ranking.rank(self.triage, records, cut, prevalence, keep_unsure, parsed, whole)
+        model, whole = self.topic(topic), Progress(progress)
+        cuts, parsed = model.cut_offs(recall, prevalence), self.rules(rules, topic)
+        given = Input.of(papers)
+        records = list(given.records("unused", whole))
+        ranked = ranking.rank(model.models, records, cuts, prevalence, keep_unsure, parsed, whole)
+        return replace(ranked, frame_index=given.index)
 
     def explain(
         self,
@@ -99,6 +133,7 @@ class Model:
         prevalence: float | None = None,
         keep_unsure: bool = False,
         rules: Rules | None = None,
+        topic: str | None = None,
         progress: Listener | None = None,
     ) -> ranking.Ranking:
         """Rank papers, and write a page of the best `top` with their words and sentences shaded."""
@@ -115,18 +150,40 @@ class Model:
             prevalence=prevalence,
             keep_unsure=keep_unsure,
             rules=rules,
+            topic=topic,
             progress=first.listener,
         )
-        write_page(explanation_page(self.triage, self.name, ranked, top, attention, rest), path)
+        model = self.topic(topic)
+        write_page(explanation_page(model.models, model.name, ranked, top, attention, rest), path)
         return ranked
 
-    def cut_off(self, recall: float | None, prevalence: float | None) -> CutOff:
-        if prevalence is not None:
-            check_share("prevalence", prevalence)
-        return self.triage.cut_off(recall)
+    def cut_offs(self, recall: float | None, prevalence: float | None) -> list[CutOff]:
+        self.check_prevalence(prevalence)
+        return [model.cut_off(recall) for model in self.models.triages]
+
+    def check_prevalence(self, prevalence: float | None) -> None:
+        if prevalence is None:
+            return
+        check_share("prevalence", prevalence)
+        if self.topics:
+            raise UsageError("Each topic has its own prevalence. Give --topic with --prevalence.")
+
+    def rules(self, rules: Rules | None, topic: str | None = None) -> list[Rule]:
+        """Read rules for this model, or for the model of its `topic`."""
+        return rules_for(_read_rules(rules), self.models, topic)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the model's file, which later versions can open."""
+        return _unpickled, (modelfile.to_bytes(self.models), self.name)
 
     def __repr__(self) -> str:
+        if self.topics:
+            return f"<pubsift model of {count(len(self.topics), 'topic')}: {some(self.topics)}>"
         return f"<pubsift model: {' + '.join(member.name for member in self.triage.voters)}>"
+
+
+def _unpickled(content: bytes, name: str) -> Model:
+    return Model(modelfile.from_bytes(content, "the pickled model"), name)
 
 
 def load(model: PathLike) -> Model:
@@ -140,44 +197,6 @@ def load(model: PathLike) -> Model:
             f"name of a ready-made model: {', '.join(READY_MADE)}."
         )
     return Model(modelfile.from_file(path), path.name, [path.absolute()])
-
-
-def evaluate(
-    model: Model | PathLike,
-    papers: Papers | None = None,
-    *,
-    relevant: Papers | None = None,
-    irrelevant: Papers | None = None,
-    recall: float | None = None,
-    prevalence: float | None = None,
-    keep_unsure: bool = False,
-    rules: Rules | None = None,
-    report: PathLike | None = None,
-    progress: Listener | None = None,
-) -> evaluation.Evaluation:
-    """Measure a model on judged papers, cut at the best held-out F1 unless `recall` is given."""
-    judged = Judgements(papers, relevant, irrelevant)
-    if report is not None:
-        own = model.files if isinstance(model, Model) else file_of(model)
-        check_writable(as_path(report), [*judged.paths, *own, *file_of(rules)], holds_papers=False)
-    model, parsed = as_model(model), _read_rules(rules)
-    cut = model.cut_off(recall, prevalence)
-    result = evaluation.evaluate(
-        model.triage,
-        judged_papers(judged.records(Progress(progress)), judged.name),
-        cut,
-        prevalence,
-        keep_unsure,
-        parsed,
-        judged.name,
-        Progress(progress),
-    )
-    if report is not None:
-        from pubsift.reports.evaluation import evaluation_page
-
-        sources = [path.name for path in judged.paths]
-        write_page(evaluation_page(result, model.triage, model.name, sources), report)
-    return result
 
 
 def as_model(model: Model | PathLike) -> Model:

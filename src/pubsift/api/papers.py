@@ -6,8 +6,9 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import Any, Literal, cast, overload
 
 from pubsift.errors import UsageError
 from pubsift.formats.cleaning.columns import LabelUse, ReadOptions
@@ -24,7 +25,7 @@ from pubsift.wording import count, some
 log = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
-_One = PathLike | Record | Mapping[str, Any]
+_One = PathLike | Record | Mapping[str, Any] | int
 _IN_MEMORY = "the given papers"
 
 
@@ -34,16 +35,24 @@ class Input:
 
     items: list[_One]
     options: ReadOptions = field(default_factory=ReadOptions)
+    index: Any = field(default=None, compare=False)  # of a pandas DataFrame or Series
 
     @classmethod
     def of(cls, papers: "Papers | None") -> "Input":
         if isinstance(papers, Input):
             return papers
-        if isinstance(papers, str | os.PathLike | Record | Mapping):
+        if isinstance(papers, str | os.PathLike | Record | Mapping | Integral):
             return cls([papers])
-        if hasattr(papers, "to_dict") and hasattr(papers, "columns"):  # a pandas DataFrame
-            return cls(papers.to_dict("records"))  # type: ignore[union-attr]
-        return cls([] if papers is None else list(papers))
+        frame: Any = papers
+        if hasattr(frame, "to_dict") and hasattr(frame, "columns"):  # a pandas DataFrame
+            return cls(frame.to_dict("records"), index=frame.index)
+        index = frame.index if hasattr(frame, "iloc") else None
+        return cls([] if papers is None else list(frame), index=index)
+
+    def reading(self, **options: str | None) -> "Input":
+        """Change how the papers are read, by the options that are not None."""
+        given: dict[str, Any] = {name: value for name, value in options.items() if value}
+        return replace(self, options=replace(self.options, **given))
 
     @property
     def paths(self) -> list[Path]:
@@ -91,12 +100,14 @@ class Input:
                 yield "", item
             elif isinstance(item, Mapping):
                 yield "", maker.from_named({str(key): value for key, value in item.items()}, place)
+            elif _is_pmid(item):
+                yield "", maker.from_named({"pmid": str(int(cast(int, item)))}, place)
             elif isinstance(item, str | os.PathLike) and is_project(as_path(item)):
                 yield from ((os.fspath(item), record) for record in _in_project(as_path(item)))
             elif isinstance(item, str | os.PathLike):
                 yield from read_path(as_path(item), options)
             else:
-                raise UsageError(f"{item!r:.60} is no paper. Give paths, Records or dictionaries.")
+                raise UsageError(f"{item!r:.60} is no paper. Give paths, PMIDs, Records or dicts.")
         maker.finish()
 
 
@@ -132,6 +143,11 @@ class Judgements:
                 )
             records += [replace(record, label=label) for record in listed]
         return records
+
+
+def _is_pmid(item: object) -> bool:
+    """pandas holds whole numbers as floats in a column that has a gap."""
+    return isinstance(item, Real) and not isinstance(item, bool) and float(item).is_integer()
 
 
 def _in_project(path: Path) -> Iterator[Record]:

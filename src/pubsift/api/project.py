@@ -161,7 +161,7 @@ class Project:
             self._amend(protocol, votes, pilot, reviewer)
         if model is not None:
             name = (saved and saved.name) or "given in Python"
-            self._store.scores.keep_model(name, modelfile.to_bytes(saved.triage) if saved else None)
+            self._store.scores.keep_model(name, modelfile.to_bytes(saved.models) if saved else None)
         for name, value in changes.items():
             if value is not None:
                 self._store.settings.set(name, value)

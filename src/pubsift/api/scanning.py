@@ -16,8 +16,9 @@ from pubsift.scan.inputs import list_files
 from pubsift.scan.run import Plan, Scan
 from pubsift.sources import bulk
 from pubsift.triage.cascade import KEPT, Cascade
-from pubsift.triage.summary import describe_cut
-from pubsift.wording import count, percent
+from pubsift.triage.ranking import describe_tally
+from pubsift.triage.summary import describe_cuts
+from pubsift.wording import count, for_caller, percent
 
 _SUSPICIOUS = 0.2  # a share kept that suggests a model which has never seen the rest of PubMed
 
@@ -43,6 +44,7 @@ def scan_files(
     top: int | None = None,
     recall: float | None = 0.95,
     prevalence: float | None = None,
+    topic: str | None = None,
     exact: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -78,10 +80,10 @@ def scan_files(
     if not files:
         raise InputError(f"{given.name}: there are no files to scan. Check the path.")
 
-    opened = as_model(model)
-    triage, cut = opened.triage, opened.cut_off(recall, prevalence)
+    opened = as_model(model).topic(topic)
+    models, cuts = opened.models, opened.cut_offs(recall, prevalence)
     job = Scan(
-        Plan(triage, cut, top, exact, given.options, workers, scheduler),
+        Plan(models, cuts, top, exact, given.options, workers, scheduler),
         files,
         folder,
         Progress(progress),
@@ -106,9 +108,10 @@ def scan_files(
         f"Of the best {written:,}, the cut-off keeps {kept:,}."
         if top
         else f"Kept {kept:,} ({percent(kept / read)}).",
-        describe_cut(triage, cut),
+        *([describe_tally(job.kept_for, models.names)] if models.names else []),
+        describe_cuts(models, cuts),
     ]
-    if not exact and Cascade.of(triage, cut):
+    if not exact and Cascade.of(models, cuts):
         lines.append(
             f"The cascade passed {totals.passed:,} ({100 * totals.passed / read:.1f}%) to the full "
             f"model. It is set to keep {percent(KEPT)} of the relevant papers that the full model "
@@ -116,11 +119,12 @@ def scan_files(
         )
     if totals.without_text:
         lines.append(f"Passed over {count(totals.without_text, 'record')} with no text.")
-    if not top and kept > max(1000, _SUSPICIOUS * read) and not triage.background.any():
+    has_background = models.triages[0].background.any()
+    if not top and kept > max(1000, _SUSPICIOUS * read) and not has_background:
         lines.append(
             "If that is too many, train with --background, to teach it the rest of PubMed."
         )
-    summary = "\n".join(lines)
+    summary = for_caller("\n".join(lines))
     return Scanned(
         totals.records, totals.passed, written, len(files), job.reused, job.faults, summary
     )

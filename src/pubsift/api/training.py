@@ -1,36 +1,41 @@
 """Trains models and word vectors."""
 
 import json
+import logging
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
 from typing import Any, cast
 
+from pubsift.api.material import Extras, Material
 from pubsift.api.model import Model, as_model
-from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path, text_of
-from pubsift.api.teaching import ModelLabels, holds_answers, is_sample
+from pubsift.api.papers import Input, Papers, PathLike, as_path, text_of
+from pubsift.api.teaching import ModelLabels, holds_answers
+from pubsift.api.topics import Labels, Listed
 from pubsift.errors import InputError, UsageError
+from pubsift.formats.cleaning.values import clean
 from pubsift.formats.output import check_writable, replacing
 from pubsift.progress import Listener, Progress
 from pubsift.text import vectors as word_vectors
-from pubsift.text.new_words import with_new_words
-from pubsift.text.vocabulary import Vocabulary, count_papers_with_word
-from pubsift.triage.training.dataset import (
-    TrainingSet,
-    gathered_in_ranked_order,
-    judged_papers,
-    training_set,
-)
-from pubsift.triage.training.fit import fit
+from pubsift.triage.model import Triage
+from pubsift.triage.topics import Card, TopicModels
+from pubsift.triage.training.dataset import gathered_in_ranked_order
+from pubsift.triage.training.fit_topics import fit_topics
 from pubsift.triage.training.recipe import Recipe
+from pubsift.triage.training.topic_set import topic_set
 from pubsift.triage.training.transfer import TransferOptions
+
+log = logging.getLogger(__name__)
 
 
 def train(
     papers: Papers | None = None,
     *,
-    relevant: Papers | None = None,
-    irrelevant: Papers | None = None,
+    relevant: Listed = None,
+    irrelevant: Listed = None,
+    topics: str | None = None,
+    topic: str | None = None,
     background: Papers | None = None,
     background_query: str | None = None,
     background_size: int | None = None,
@@ -48,9 +53,15 @@ def train(
     fast: bool = False,
     ranked_order: bool = False,
     seed: int = 0,
+    name: str = "",
+    description: str = "",
+    title_column: str | None = None,
+    abstract_column: str | None = None,
+    label_column: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     progress: Listener | None = None,
 ) -> Model:
-    """Learn from judged papers. `docs/training.md` and `docs/few-labels.md` explain the options."""
+    """Learn from judged papers. See `docs/training.md`, `few-labels.md` and `topics.md`."""
     recipe = recipe_with(
         settings,
         model,
@@ -63,7 +74,15 @@ def train(
     )
     has_answers = holds_answers(teacher)
     guide = None if has_answers else cast(Model | PathLike | None, teacher)
-    if ((guide is not None and not fast) or self_train) and not Input.of(unlabelled).items:
+    columns = {
+        "title_column": title_column,
+        "abstract_column": abstract_column,
+        "encoding": encoding,
+    }
+    background, unlabelled = (
+        Input.of(part).reading(**columns) for part in (background, unlabelled)
+    )
+    if ((guide is not None and not fast) or self_train) and not unlabelled.items:
         raise UsageError("--teacher and --self-train need papers to label. Give --unlabelled.")
     if teacher is not None and self_train:
         raise UsageError("--teacher and --self-train each label the same papers. Give one of them.")
@@ -71,110 +90,76 @@ def train(
         raise UsageError("--fast and --self-train each label the same papers. Give one of them.")
     if start_from is not None and vectors is not None:
         raise UsageError("The model to start from brings its own vectors. Leave out --vectors.")
-    source, slow = (None if m is None else as_model(m).triage for m in (start_from, guide))
-    judged, whole = Judgements(papers, relevant, irrelevant, has_answers), Progress(progress)
-    material = Material.gather(
-        judged,
-        background,
-        vectors,
-        seed,
-        whole,
-        query=background_query,
-        size=background_size,
-        unlabelled=unlabelled,
-        transfer=TransferOptions(source, slow, self_train),
-        answers=ModelLabels.of(cast(Papers, teacher), whole) if has_answers else None,
-        learn_words=not fast,
+    others = [None if other is None else as_model(other) for other in (start_from, guide)]
+    whole = Progress(progress)
+    labels = Labels(papers, relevant, irrelevant, topics, label_column, columns)
+    if has_answers and labels.has_topics:
+        raise UsageError("A language model's answers have no topics. Leave out --teacher.")
+    if topic and not (labels.has_topics or any(other and other.topics for other in others)):
+        raise UsageError("--topic chooses among topics, and there are none. Give --topics as well.")
+    extras = Extras(background, background_query, background_size, unlabelled, vectors, not fast)
+    if labels.has_topics and not topic:
+        trained = _for_topics(labels, extras, others, recipe, self_train, ranked_order, whole)
+    else:
+        source, slow = (m.topic(topic if m.topics else None).triage if m else None for m in others)
+        material = Material.gather(
+            labels.judgements(topic, whole, may_be_empty=has_answers),
+            extras,
+            seed,
+            whole,
+            TransferOptions(source, slow, self_train),
+            ModelLabels.of(cast(Papers, teacher), whole) if has_answers else None,
+        )
+        trained = material.fit(recipe, whole, ranked_order).models
+    card = Card(clean(name), clean(description), date.today().isoformat())
+    return Model(replace(trained, card=card))
+
+
+def _for_topics(
+    labels: Labels,
+    extras: Extras,
+    others: Sequence[Model | None],
+    recipe: Recipe,
+    self_train: bool,
+    ranked_order: bool,
+    progress: Progress,
+) -> TopicModels:
+    """`others` are the model to start from and the teacher."""
+    judged = labels.by_topic(progress)
+    accepted = [
+        replace(record, label=int((row == 1).any()))
+        for record, row in zip(judged.records, judged.values, strict=True)
+    ]
+    easy, unjudged = extras.read(accepted, recipe.seed, progress)
+    papers = topic_set(
+        judged.records, judged.names, judged.values, easy, recipe.seed, judged.name, unjudged
     )
-    return material.fit(recipe, whole, ranked_order)
+    if others[1] or self_train:
+        extras.check_left(papers.unlabelled)
+    transfers = [
+        TransferOptions(_same_topic(others[0], name), _same_topic(others[1], name), self_train)
+        for name in papers.names
+    ]
+    known = others[0].models.vocabulary if others[0] else None
+    return fit_topics(
+        papers,
+        extras.vocabulary(papers.records, papers.unlabelled, known, progress),
+        recipe,
+        transfers,
+        progress,
+        sources=[path.name for path in [*judged.paths, *extras.paths]],
+        ranked_order=ranked_order or gathered_in_ranked_order(judged.records),
+    )
 
 
-@dataclass(frozen=True)
-class Material:
-    """All that training reads."""
-
-    papers: TrainingSet
-    vocabulary: Vocabulary
-    transfer: TransferOptions
-    sources: list[str]
-    in_ranked_order: bool
-
-    @classmethod
-    def gather(
-        cls,
-        judged: Judgements,
-        background: Papers | None,
-        vectors: PathLike | None,
-        seed: int,
-        progress: Progress,
-        *,
-        query: str | None = None,
-        size: int | None = None,
-        unlabelled: Papers | None = None,
-        transfer: TransferOptions | None = None,
-        answers: ModelLabels | None = None,
-        learn_words: bool = True,
-    ) -> "Material":
-        """With `learn_words`, the unlabelled papers also bring words, and vectors for them."""
-        records, transfer = judged.records(progress), transfer or TransferOptions()
-        in_ranked_order, name, taught = gathered_in_ranked_order(records), judged.name, []
-        if answers:
-            usable = [record for record in records if record.label is not None and record.has_text]
-            transfer = replace(transfer, labelled_by=answers.model, unchecked=not is_sample(usable))
-            if transfer.unchecked:
-                usable, name = answers.standing_in(usable), answers.source
-            else:
-                taught = answers.beside(usable)
-                in_ranked_order |= answers.has_picked(usable)
-        else:
-            usable = judged_papers(records, name)
-        random_papers, pile = Input.of(background), Input.of(unlabelled)
-        easy = list(random_papers.records("unused", progress))
-        if query:
-            from pubsift.api.fetching import background_sample
-
-            easy += background_sample(query, usable, size, seed, progress)
-        unjudged = [record for record in pile.records("unused", progress) if record.has_text]
-        papers = replace(training_set(usable, easy, seed, name, unjudged), model_labelled=taught)
-        if (transfer.teacher or transfer.self_train) and pile.items and not papers.unlabelled:
-            raise InputError(
-                f"{pile.name}: no paper is left to label, since each is judged, is background or "
-                "has no text. Give --unlabelled other papers."
-            )
-
-        progress(0.0, "reading the words")
-        with_words = [*papers.records, *taught, *(papers.unlabelled if learn_words else [])]
-        texts = [f"{record.title} {record.abstract}" for record in with_words]
-        counts = count_papers_with_word(texts)
-        path = word_vectors.DEFAULT_VECTORS if vectors is None else as_path(vectors)
-        known = (
-            transfer.source.vocabulary
-            if transfer.source
-            else word_vectors.read_vectors(path, counts)
-        )
-        if transfer.source or (unjudged and learn_words):
-            known = with_new_words(known, texts, counts)
-        return cls(
-            papers,
-            known.extended(counts),
-            transfer,
-            [source.name for source in [*judged.paths, *random_papers.paths, *pile.paths]],
-            in_ranked_order,
-        )
-
-    def fit(self, recipe: Recipe, progress: Progress, ranked_order: bool = False) -> Model:
-        ranked_order |= self.in_ranked_order
-        return Model(
-            fit(
-                self.papers,
-                self.vocabulary,
-                recipe,
-                self.transfer,
-                progress,
-                sources=self.sources,
-                ranked_order=ranked_order,
-            )
-        )
+def _same_topic(model: Model | None, topic: str) -> Triage | None:
+    """A model with no topics serves each of ours."""
+    if not model or not model.topics:
+        return model.triage if model else None
+    if topic.casefold() in map(str.casefold, model.topics):
+        return model.topic(topic).triage
+    log.warning("%s has no topic %r, so that is learnt from its labels alone.", model.name, topic)
+    return None
 
 
 def recipe_with(

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pubsift.api.material import Extras, Material
 from pubsift.api.model import Model, file_of, write_page
 from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path
-from pubsift.api.training import Material, recipe_with
+from pubsift.api.training import recipe_with
 from pubsift.errors import UsageError
 from pubsift.formats.output import check_writable
 from pubsift.models import MODELS
@@ -62,7 +63,8 @@ def tune(
         check_writable(path, inputs, also=files[1:], holds_papers=False)
 
     searching, training = Progress(progress).split([("", trials), ("the best settings", 1)])
-    material = Material.gather(judged, background, vectors, seed, Progress(progress))
+    extras = Extras(Input.of(background), vectors=vectors)
+    material = Material.gather(judged, extras, seed, Progress(progress))
     # The search has folds of its own. On the final model's, its luck would flatter the cut-off.
     trainer = Trainer(Plan(material.papers.dealt_again(), [], seed), material.vocabulary)
     result = search(trainer, recipe, trials, files[3] if files else None, searching)

@@ -21,6 +21,7 @@ from pubsift.review.order.queue import kept_model
 from pubsift.review.session import Review
 from pubsift.review.store import Store
 from pubsift.review.store.watches import NEW
+from pubsift.triage.topics import TopicModels
 from pubsift.wording import count
 
 
@@ -108,7 +109,9 @@ def _model(store: Store, progress: Progress) -> tuple[Model | None, str]:
         except (InputError, UsageError):  # too few
             pass
     if saved:
-        return Model(saved), f"Ranked by the saved model {store.scores.model_name}, and cut by it."
+        return Model(
+            TopicModels.of(saved)
+        ), f"Ranked by the saved model {store.scores.model_name}, and cut by it."
     return None, (
         "There is no cut-off until the project has two relevant and two irrelevant papers, or a "
         "saved model."

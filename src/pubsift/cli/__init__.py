@@ -13,8 +13,10 @@ from typing import Annotated, NoReturn
 import typer
 
 import pubsift
+from pubsift import wording
 from pubsift.cli import (
     asking,
+    evaluating,
     files,
     full_texts,
     judging,
@@ -23,6 +25,8 @@ from pubsift.cli import (
     results,
     reviewing,
     scanning,
+    serving,
+    watching,
 )
 from pubsift.errors import PubsiftError, UsageError
 
@@ -40,7 +44,10 @@ for _command in (
     learning.train,
     results.rank,
     results.explain,
-    results.evaluate,
+    evaluating.evaluate,
+    evaluating.audit,
+    evaluating.info,
+    serving.serve,
     reviewing.add,
     protocol.protocol,
     protocol.sources,
@@ -51,7 +58,7 @@ for _command in (
     full_texts.chase,
     reviewing.status,
     reviewing.export,
-    reviewing.watch,
+    watching.watch,
     reviewing.simulate,
     asking.ask,
     scanning.scan,
@@ -85,7 +92,7 @@ def _options(
 
 
 def main() -> None:
-    interrupted = False
+    interrupted, wording.on_command_line = False, True
 
     def interrupt(*_: object) -> None:
         nonlocal interrupted

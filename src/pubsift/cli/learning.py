@@ -45,8 +45,12 @@ Vectors = Annotated[
 def train(
     output: ModelFile,
     labelled: shared.Labelled = None,
-    relevant: shared.Relevant = None,
-    irrelevant: shared.Irrelevant = None,
+    relevant: shared.Listed = None,
+    irrelevant: shared.Listed = None,
+    topics: shared.Topics = None,
+    topic: Annotated[
+        str | None, Option(metavar="NAME", help="Train for only this one of the topics.")
+    ] = None,
     background: Background = None,
     background_query: Annotated[
         str | None,
@@ -95,27 +99,33 @@ def train(
         bool, Option("--ranked-order", help="The papers were judged best first, not at random.")
     ] = False,
     seed: shared.Seed = 0,
+    name: Annotated[str, Option(metavar="TEXT", help="A name for the model's card.")] = "",
+    description: Annotated[str, Option(metavar="TEXT", help="What it is for, for its card.")] = "",
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
-    label_column: shared.LabelColumn = None,
+    label_column: shared.LabelColumns = None,
     encoding: shared.Encoding = None,
 ) -> None:
     """Train a model on judged papers."""
     from pubsift.formats.output import check_writable
 
-    inputs = (labelled, relevant, irrelevant, background, unlabelled, [vectors, settings])
-    models = [Path(name) for name in (start_from, teacher) if name]
+    files = shared.reading(title_column, abstract_column, None, encoding)
+    accepted, rejected = shared.listed(relevant, files), shared.listed(irrelevant, files)
+    lists = [part.paths for part in (*accepted.values(), *rejected.values())]
+    inputs = (labelled, *lists, background, unlabelled, [vectors, settings])
+    models = [Path(other) for other in (start_from, teacher) if other]
     check_writable(
         output,
         [path for paths in (*inputs, models) for path in paths or [] if path],
         holds_papers=False,
     )
-    files = shared.reading(title_column, abstract_column, label_column, encoding)
     with working() as progress:
         trained = pubsift.train(
             files(labelled),
-            relevant=files(relevant),
-            irrelevant=files(irrelevant),
+            relevant=accepted,
+            irrelevant=rejected,
+            topics=topics,
+            topic=topic,
             background=files(background),
             background_query=background_query,
             background_size=background_size,
@@ -133,6 +143,9 @@ def train(
             fast=fast,
             ranked_order=ranked_order,
             seed=seed,
+            name=name,
+            description=description,
+            label_column=label_column,
             progress=progress,
         )
         trained.save(output)

@@ -1,5 +1,7 @@
 """The arguments that several commands share."""
 
+import os
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -54,6 +56,20 @@ Rules = Annotated[
     Path | None,
     Option(metavar="FILE", readable=False, help="Rules that keep, skip or boost papers."),
 ]
+Topic = Annotated[
+    str | None, Option(metavar="NAME", help="Use only this topic of a model that has several.")
+]
+Topics = Annotated[
+    str | None, Option(metavar="COLUMN", help="The column that lists each paper's topics.")
+]
+LabelColumns = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="The column of labels, or 'none'. Repeat it, once for each topic."),
+]
+Listed = Annotated[
+    list[str] | None,
+    Option(metavar="[TOPIC=]FILE", help="Papers that are all of this kind. May be repeated."),
+]
 Seed = Annotated[int, Option(metavar="N", help="The same input and seed give the same result.")]
 TitleColumn = Annotated[str | None, Option(metavar="NAME", help="The column of titles.")]
 AbstractColumn = Annotated[str | None, Option(metavar="NAME", help="The column of abstracts.")]
@@ -72,6 +88,18 @@ def reading(
 
     options = ReadOptions(title, abstract, label, encoding)
     return lambda paths: Input(list(paths or []), options)
+
+
+def listed(
+    given: list[str] | None, files: Callable[[list[Path] | None], "Input"]
+) -> "dict[str, Input]":
+    """Give the files of `Listed` by topic, and under "" those that name none."""
+    paths: defaultdict[str, list[Path]] = defaultdict(list)
+    for text in given or []:
+        topic, equals, path = text.partition("=")
+        names_topic = equals and not os.path.lexists(text)
+        paths[topic if names_topic else ""].append(Path(path if names_topic else text))
+    return {topic: files(own) for topic, own in paths.items()}
 
 
 def recall_of(recall: float | None, best_f1: bool) -> float | None:

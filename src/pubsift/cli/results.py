@@ -1,6 +1,5 @@
-"""The commands that use a model: rank, explain, evaluate and demo."""
+"""The commands that use a model: rank, explain and demo."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -38,6 +37,7 @@ def rank(
     prevalence: shared.Prevalence = None,
     keep_unsure: shared.KeepUnsure = False,
     rules: shared.Rules = None,
+    topic: shared.Topic = None,
     format: shared.Format = None,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
@@ -61,6 +61,7 @@ def rank(
             prevalence=prevalence,
             keep_unsure=keep_unsure,
             rules=rules,
+            topic=topic,
             progress=progress,
         )
     wanted = ranking.kept if kept_only else ranking.records
@@ -93,6 +94,7 @@ def explain(
     prevalence: shared.Prevalence = None,
     keep_unsure: shared.KeepUnsure = False,
     rules: shared.Rules = None,
+    topic: shared.Topic = None,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
     label_column: shared.LabelColumn = None,
@@ -109,49 +111,10 @@ def explain(
             prevalence=prevalence,
             keep_unsure=keep_unsure,
             rules=rules,
+            topic=topic,
             progress=progress,
         )
     note(f"{ranking.summary}\nWrote {output}, with the best {min(top, len(ranking)):,}.")
-
-
-def evaluate(
-    model: shared.ModelName,
-    labelled: shared.Labelled = None,
-    relevant: shared.Relevant = None,
-    irrelevant: shared.Irrelevant = None,
-    recall: Annotated[
-        float | None, Option(metavar="R", help="Cut at this recall, not at the best held-out F1.")
-    ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
-    report: Annotated[
-        Path | None, Option(metavar="OUT.html", readable=False, help="Write a page with plots.")
-    ] = None,
-    prevalence: shared.Prevalence = None,
-    keep_unsure: shared.KeepUnsure = False,
-    rules: shared.Rules = None,
-    title_column: shared.TitleColumn = None,
-    abstract_column: shared.AbstractColumn = None,
-    label_column: shared.LabelColumn = None,
-    encoding: shared.Encoding = None,
-) -> None:
-    """Measure a model on judged papers that it has not seen."""
-    files = shared.reading(title_column, abstract_column, label_column, encoding)
-    with working() as progress:
-        result = pubsift.evaluate(
-            model,
-            files(labelled),
-            relevant=files(relevant),
-            irrelevant=files(irrelevant),
-            recall=recall,
-            prevalence=prevalence,
-            keep_unsure=keep_unsure,
-            rules=rules,
-            report=report,
-            progress=progress,
-        )
-    print(json.dumps(result.to_dict()) if as_json else result, flush=True)
-    if report:
-        note(f"Wrote {report}.")
 
 
 def demo(output: Page = Path("pubsift-demo.html")) -> None:

@@ -29,6 +29,9 @@ def show_ranking(records: Iterable[RankedRecord]) -> None:
         paper.append(_shortened(record.title) or "(no title)", "bold")
         if record.unsure:
             paper.append(f"\nunsure: {record.unsure}", "yellow")
+        if record.kept_for:
+            kept = (f"{topic} {record.scores[topic]:.2f}" for topic in record.kept_for)
+            paper.append(f"\nfor: {plain('; '.join(kept))}", "green")
         if record.why != record.title:
             paper.append(f"\n> {_shortened(record.why)}", "dim")
         mark = Text("keep", "green") if record.keep else Text("skip")

@@ -1,6 +1,7 @@
 """The page that shows why each paper got its score."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -9,8 +10,8 @@ import numpy as np
 
 from pubsift.entities.mentions import Mention, mentions
 from pubsift.models.shared.base import Floats
-from pubsift.progress import Progress
-from pubsift.record import Record
+from pubsift.progress import SILENT, Progress
+from pubsift.record import RankedRecord, Record
 from pubsift.reports.attention import AttentionView, attention_view
 from pubsift.reports.pages import render
 from pubsift.text.sentences import Span
@@ -18,6 +19,7 @@ from pubsift.text.vocabulary import Document
 from pubsift.triage.model import Triage
 from pubsift.triage.ranking import Ranking, in_chunks, telling_sentence
 from pubsift.triage.shading import shades
+from pubsift.triage.topics import TopicModels
 
 Piece = tuple[str, int, float]  # text, its shade, and its weight
 _MOST_FIELDS = 8
@@ -59,7 +61,7 @@ class Paper:
 
 
 def explanation_page(
-    model: Triage, name: str, ranking: Ranking, top: int, attention: int, progress: Progress
+    models: TopicModels, name: str, ranking: Ranking, top: int, attention: int, progress: Progress
 ) -> Iterator[str]:
     shown = ranking[:top]
     return render(
@@ -67,8 +69,23 @@ def explanation_page(
         model=name,
         ranking=ranking,
         shown=shown,
-        papers=shaded_papers(model, shown, attention, progress),
+        kept_for=Counter(topic for record in shown for topic in record.kept_for),
+        papers=shaded_by_topic(models, shown, attention, progress),
     )
+
+
+def shaded_by_topic(
+    models: TopicModels, records: Sequence[RankedRecord], attention: int, progress: Progress
+) -> Iterator[Paper]:
+    """Shade each record for the topic in which it scores highest."""
+    best, each = [record.best_topic for record in records], {}
+    for topic, model in models.by_name.items():
+        own = [record for record in records if record.best_topic == topic]
+        each[topic] = shaded_papers(model, own, best[:attention].count(topic), SILENT)
+    for place, topic in enumerate(best):
+        progress(place / len(records))
+        yield next(each[topic])
+    progress(1.0)
 
 
 def shaded_papers(

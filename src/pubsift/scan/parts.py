@@ -20,10 +20,10 @@ from numpy.typing import NDArray
 from pubsift.errors import OutputError
 from pubsift.record import Record
 
-VERSION = 3
+VERSION = 4
 NO_TEXT = 0  # as a version, below any that has a text
 EVERY_VERSION = -1  # of a deletion that names none
-# A row for each record or deletion. `first` is the first stage's log-odds.
+# A row for each record or deletion. `first` is the first stage's margin.
 CHANGE = np.dtype([("pmid", "<u4"), ("version", "<i2"), ("deletes", "?"), ("first", "<f4")])
 # A row for each record that the model scored and may give. `size` is 0 if its text was not stored.
 SCORED = np.dtype(
@@ -46,11 +46,15 @@ _OURS = re.compile(r"\.?([0-9a-f]{32})[\w.-]*\.(?:found|at|part|wrote)")
 class Stored:
     record: Record
     unsure: str
-    why: str
+    # These have a value for each topic.
+    logits: list[float]
+    keeps: list[bool]
+    whys: list[str]
 
     def packed(self) -> bytes:
         values = {field.name: getattr(self.record, field.name) for field in fields(Record)}
-        return zlib.compress(json.dumps([values, self.unsure, self.why], default=str).encode(), 1)
+        content = [values, self.unsure, self.logits, self.keeps, self.whys]
+        return zlib.compress(json.dumps(content, default=str).encode(), 1)
 
 
 @dataclass(frozen=True)
@@ -92,8 +96,8 @@ class Part:
     def stored(self, offset: int, size: int) -> Stored:
         with self._open() as file:
             file.seek(offset)
-            values, unsure, why = json.loads(zlib.decompress(file.read(size)))
-        return Stored(Record(**values), unsure, why)
+            values, *verdict = json.loads(zlib.decompress(file.read(size)))
+        return Stored(Record(**values), *verdict)
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:

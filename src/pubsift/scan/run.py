@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -19,9 +20,9 @@ from pubsift.scan.inputs import InputFile
 from pubsift.scan.parts import Part, Rows
 from pubsift.scan.score_file import Task
 from pubsift.triage import modelfile
-from pubsift.triage.cutoff import CutOff, probabilities
-from pubsift.triage.model import Triage
+from pubsift.triage.cutoff import CutOff
 from pubsift.triage.ranking import with_verdict
+from pubsift.triage.topics import TopicModels
 from pubsift.wording import count
 
 log = logging.getLogger(__name__)
@@ -32,8 +33,8 @@ _MOST_WARNINGS = 20
 
 @dataclass(frozen=True)
 class Plan:
-    model: Triage
-    cut: CutOff
+    model: TopicModels
+    cuts: list[CutOff]
     top: int | None
     exact: bool
     options: ReadOptions
@@ -55,7 +56,7 @@ class Scan:
     def __init__(self, plan: Plan, files: Sequence[InputFile], folder: Path, progress: Progress):
         self._plan, self._folder, self._progress = plan, folder.absolute(), progress
         self._serialized = workers.SerializedModel(modelfile.to_bytes(plan.model))
-        settings = (parts.VERSION, version("pubsift"), plan.cut, bool(plan.top), plan.exact)
+        settings = (parts.VERSION, version("pubsift"), plan.cuts, bool(plan.top), plan.exact)
         recipe = hashlib.sha256(self._serialized.content + repr((settings, plan.options)).encode())
         # A part holds the text of ten times its share of the best. For more, a file is read again.
         quota = plan.top and min(plan.top, 10 * plan.top // len(files) + 20)
@@ -63,7 +64,7 @@ class Scan:
             Task(
                 file,
                 self._part(recipe.hexdigest(), file),
-                plan.cut,
+                plan.cuts,
                 plan.exact,
                 plan.options,
                 quota,
@@ -76,6 +77,7 @@ class Scan:
         self.rows = np.zeros(0, top_n.CANDIDATE)
         self.faults: list[str] = []
         self.reused = 0
+        self.kept_for: Counter[str] = Counter()
 
     def run(self) -> None:
         try:
@@ -113,13 +115,15 @@ class Scan:
         return Totals(*sums.tolist())
 
     def ranked(self, prevalence: float | None) -> Iterator[RankedRecord]:
-        scores = probabilities(self.rows["logit"], self._plan.model.prevalence, prevalence)
-        for place, row in enumerate(self.rows):
+        model = self._plan.model
+        for place, row in enumerate(self.rows, start=1):
             found = self._parts[row["part"]].stored(int(row["offset"]), int(row["size"]))
-            keep = bool(row["keep"])
-            yield with_verdict(
-                found.record, place + 1, scores[place], keep, found.unsure, found.why
+            scores = model.probabilities(np.array(found.logits), prevalence).tolist()
+            ranked = with_verdict(
+                found.record, place, found.unsure, model.names, scores, found.keeps, found.whys
             )
+            self.kept_for.update(ranked.kept_for)
+            yield ranked
 
     def tidy(self, keep: bool) -> None:
         with suppress(OSError):

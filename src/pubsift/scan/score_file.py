@@ -23,8 +23,8 @@ from pubsift.text.vocabulary import Document
 from pubsift.triage.cascade import Cascade
 from pubsift.triage.cutoff import CutOff
 from pubsift.triage.keep_decisions import tie_breaker
-from pubsift.triage.model import Triage
-from pubsift.triage.ranking import unsure, why_of
+from pubsift.triage.ranking import unsure, whys_of
+from pubsift.triage.topics import TopicModels, cuts_for
 
 _BATCH, _SCORED_AT_ONCE = 512, 512
 _HEARTBEAT = 2.0  # seconds
@@ -34,7 +34,7 @@ _HEARTBEAT = 2.0  # seconds
 class Task:
     file: InputFile
     part: Part
-    cut: CutOff
+    cuts: list[CutOff]
     exact: bool
     options: ReadOptions
     # For the best N: how many records' text to store, whatever their score. Else all that are kept.
@@ -44,14 +44,15 @@ class Task:
 
 @dataclass(frozen=True, order=True)
 class _Paper:
-    logit: float
+    logit: float  # the highest of `logits`
     position: int
     paper: Article | Record = field(compare=False)
     document: Document = field(compare=False)
-    keep: bool = field(default=False, compare=False)
+    logits: list[float] = field(default_factory=list, compare=False)
+    keeps: list[bool] = field(default_factory=list, compare=False)
 
 
-def sift(model: Triage, task: Task) -> None:
+def sift(model: TopicModels, task: Task) -> None:
     last_beat = time.monotonic()
 
     def reached(size: int) -> None:
@@ -72,9 +73,9 @@ def sift(model: Triage, task: Task) -> None:
 class _Sieve:
     """Its batches depend on the file alone, so any worker gives the very same scores."""
 
-    def __init__(self, model: Triage, task: Task, out: IO[bytes]) -> None:
+    def __init__(self, model: TopicModels, task: Task, out: IO[bytes]) -> None:
         self._model, self._task, self._out = model, task, out
-        self._cascade = None if task.exact else Cascade.of(model, task.cut)
+        self._cascade = None if task.exact else Cascade.of(model, task.cuts)
         self._changes: list[Rows] = [np.zeros(0, CHANGE)]
         self._scored: list[Rows] = [np.zeros(0, SCORED)]
         self._places: list[tuple[int, int, int]] = []  # position, offset and size of each stored
@@ -94,7 +95,7 @@ class _Sieve:
             list(map(_texts, wanted.values())),
             [annotations_of(p) if isinstance(p, Record) else () for p in wanted.values()],
         )
-        documents = self._model.without_placeholders(documents)
+        documents = self._model.triages[0].without_placeholders(documents)
         papers = [
             _Paper(np.nan, position, paper, document)
             for (position, paper), document in zip(wanted.items(), documents, strict=True)
@@ -102,7 +103,7 @@ class _Sieve:
         ]
         self._without_text += len(wanted) - len(papers)
         if self._cascade and only is None:
-            first = self._cascade.stage.score([paper.document for paper in papers])
+            first = self._cascade.margins([paper.document for paper in papers])
             rows["first"][[paper.position - self._read for paper in papers]] = first
             passes = self._cascade.passes([paper.document for paper in papers], first)
             papers = list(itertools.compress(papers, passes))
@@ -129,15 +130,17 @@ class _Sieve:
         if self._model.reads_fields:  # only now, since the cascade goes without them
             documents = [replace(p.document, fields=fields_of(p.paper)) for p in waiting]
         logits = self._model.logits(documents)
-        keeps = logits >= task.cut.for_each(np.array([d.is_bare for d in documents], bool))
+        keeps = logits >= cuts_for(task.cuts, [document.is_bare for document in documents])
         takes_all = task.quota is not None or task.only is not None
         papers = [
-            replace(paper, logit=logit, keep=keep)
-            for paper, logit, keep in zip(waiting, logits.tolist(), keeps.tolist(), strict=True)
-            if takes_all or keep
+            replace(paper, logit=max(own), logits=own, keeps=kept)
+            for paper, own, kept in zip(waiting, logits.tolist(), keeps.tolist(), strict=True)
+            if takes_all or any(kept)
         ]
         self._passed += len(waiting)
-        rows = [(p.position, p.logit, tie_breaker(_id(p.paper)), 0, 0, p.keep) for p in papers]
+        rows = [
+            (p.position, p.logit, tie_breaker(_id(p.paper)), 0, 0, any(p.keeps)) for p in papers
+        ]
         self._scored.append(np.array(rows, SCORED))
         if task.quota is None:
             self._store(papers)
@@ -155,7 +158,8 @@ class _Sieve:
         )
         for paper, weights in zip(papers, evidence, strict=True):
             record = _record(paper.paper)
-            packed = Stored(record, unsure(record), why_of(paper.document, weights)).packed()
+            whys = whys_of(paper.document, weights)
+            packed = Stored(record, unsure(record), paper.logits, paper.keeps, whys).packed()
             self._places.append((paper.position, self._out.tell(), len(packed)))
             self._out.write(packed)
 

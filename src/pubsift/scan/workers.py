@@ -14,12 +14,13 @@ from functools import cached_property
 
 from threadpoolctl import threadpool_limits
 
+from pubsift import wording
 from pubsift.errors import InputError, PubsiftError
 from pubsift.models.shared.base import spare_the_gpu
 from pubsift.progress import hearing_warnings
 from pubsift.scan.score_file import Task, sift
 from pubsift.triage import modelfile
-from pubsift.triage.model import Triage
+from pubsift.triage.topics import TopicModels
 
 GO_ON = "Run the same command again: finished files are kept."
 
@@ -39,9 +40,10 @@ class SerializedModel:
     """A model on its way to a worker, which unpacks it once."""
 
     content: bytes
+    on_command_line: bool = field(default_factory=lambda: wording.on_command_line)
 
     @cached_property
-    def model(self) -> Triage:
+    def model(self) -> TopicModels:
         """On the CPU, since each worker would open a context of its own on a GPU."""
         before = spare_the_gpu.set(True)
         try:
@@ -50,11 +52,12 @@ class SerializedModel:
             spare_the_gpu.reset(before)
 
     def do(self, task: Task) -> Report:
+        wording.on_command_line = self.on_command_line
         with hearing_warnings() as warnings:
             return Report(attempt(self.model, task), warnings)
 
 
-def attempt(model: Triage, task: Task) -> str:
+def attempt(model: TopicModels, task: Task) -> str:
     try:
         with _one_thread():
             sift(model, task)
@@ -79,7 +82,7 @@ def _one_thread() -> Iterator[None]:
 
 
 @contextmanager
-def alone(model: Triage, tick: Callable[[], None]) -> Iterator[Run]:
+def alone(model: TopicModels, tick: Callable[[], None]) -> Iterator[Run]:
     """Work in this thread, while another shows the progress."""
     done = threading.Event()
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from pubsift.models.linear import Linear
-from pubsift.models.shared.base import Floats, Mask
+from pubsift.models.shared.base import Floats, Mask, Together
 from pubsift.text.vocabulary import Document
 from pubsift.triage.cutoff import CutOff, HeldOut, relevant_needed
 from pubsift.triage.model import Triage
+from pubsift.triage.topics import TopicModels
 
 KEPT = 0.99  # of the relevant papers that the full model keeps
 _FEWEST = 10
@@ -19,37 +20,61 @@ _DEVIATIONS = 3.0
 
 @dataclass(frozen=True)
 class Cascade:
-    stage: Linear
-    threshold: float  # of the stage's own log-odds
+    stage: Together  # of each topic's linear model, on the text alone
+    thresholds: Floats  # of their own log-odds
     # They cost the full model little, and have a cut-off of their own there.
     passes_titles: bool
 
-    def passes(self, documents: Sequence[Document], scores: Floats) -> Mask:
-        """Say which go on to the full model, from the stage's `scores` of them."""
+    def margins(self, documents: Sequence[Document]) -> Floats:
+        """Give how far each paper is above the threshold, in the topic where that is most."""
+        margins: Floats = (self.stage.score(documents) - self.thresholds).max(axis=1)
+        return margins
+
+    def passes(self, documents: Sequence[Document], margins: Floats) -> Mask:
+        """Say which go on to the full model."""
         titles = np.array([self.passes_titles and d.is_bare for d in documents], bool)
-        return np.asarray(titles | (scores >= self.threshold))
+        return np.asarray(titles | (margins >= 0))
 
     @classmethod
-    def of(cls, model: Triage, cut: CutOff) -> "Cascade | None":
+    def of(cls, models: TopicModels, cuts: Sequence[CutOff]) -> "Cascade | None":
         """Give None where there is nothing to spare, or too little to set a threshold from."""
-        first = model.members[0]
-        stage, scores = first.models[0], first.held_out
-        assert isinstance(stage, Linear)
-        if stage.settings.entities:
-            if first.untagged is None:
-                return None
-            scores = first.untagged
-        elif [member.name for member in model.voters] == [first.name]:
+        if not any(map(_is_costly, models.triages)):
             return None
-        elif first.from_fields is not None:
-            scores = scores - first.from_fields
-        # A paper that no network held out may be one that it would keep, so it counts too.
-        highest = np.maximum(model.held_out_logits, model.held_out_text_logits)
-        wanted = model.labels & model.counted & ~(highest < cut.logit)
-        scores = scores[wanted & np.isfinite(scores)]
-        if len(scores) < _FEWEST or cut.logit == -math.inf:
+        thresholds = np.array(list(map(_threshold, models.triages, cuts)))
+        if not np.isfinite(thresholds).all():
             return None
-        threshold = HeldOut(np.ones(len(scores), bool), scores).for_recall(KEPT).logit
-        if len(scores) < relevant_needed(KEPT):  # too few to vouch for it, so leave a margin
-            threshold = min(threshold, float(scores.mean() - _DEVIATIONS * scores.std(ddof=1)))
-        return cls(stage.text_only(), threshold, model.titles is not None)
+        stages = [_first_stage(model).text_only() for model in models.triages]
+        shared = len({stage.family for stage in stages}) == 1
+        together = stages[0].together(stages) if shared else Together(stages)
+        return cls(together, thresholds, models.triages[0].titles is not None)
+
+
+def _first_stage(model: Triage) -> Linear:
+    stage = model.members[0].models[0]
+    assert isinstance(stage, Linear)
+    return stage
+
+
+def _is_costly(model: Triage) -> bool:
+    names = [member.name for member in model.voters]
+    return _first_stage(model).settings.entities or names != [model.members[0].name]
+
+
+def _threshold(model: Triage, cut: CutOff) -> float:
+    first = model.members[0]
+    if _first_stage(model).settings.entities:
+        if first.untagged is None:
+            return -math.inf
+        scores = first.untagged
+    else:
+        scores = first.held_out - (0 if first.from_fields is None else first.from_fields)
+    # A paper that no network held out may be one that it would keep, so it counts too.
+    highest = np.maximum(model.held_out_logits, model.held_out_text_logits)
+    wanted = model.labels & model.counted & ~(highest < cut.logit)
+    scores = scores[wanted & np.isfinite(scores)]
+    if len(scores) < _FEWEST or cut.logit == -math.inf:
+        return -math.inf
+    threshold = HeldOut(np.ones(len(scores), bool), scores).for_recall(KEPT).logit
+    if len(scores) < relevant_needed(KEPT):  # too few to vouch for it, so leave a margin
+        return min(threshold, float(scores.mean() - _DEVIATIONS * scores.std(ddof=1)))
+    return threshold

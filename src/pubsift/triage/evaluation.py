@@ -17,6 +17,7 @@ from pubsift.triage.metrics import Labels, Scores
 from pubsift.triage.model import Triage
 from pubsift.triage.ranking import bare_titles, score_all, unsure
 from pubsift.triage.rules import Rule, absent_fields, match
+from pubsift.triage.topics import TopicModels
 from pubsift.wording import count, percent, some
 
 log = logging.getLogger(__name__)
@@ -132,7 +133,8 @@ def evaluate(
     for warning in absent_fields(rules, records):
         log.warning("%s", warning)
 
-    scored, matches = score_all(model, records, progress), match(rules, records, model.vocabulary)
+    scored = score_all(TopicModels.of(model), records, progress)[:, 0]
+    matches = match(rules, records, model.vocabulary)
     rescued = np.array([keep_unsure and bool(unsure(record)) for record in records])
     cuts = cut.for_each(bare_titles(records))
 

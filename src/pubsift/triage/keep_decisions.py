@@ -16,7 +16,8 @@ from pubsift.triage.rules import ALWAYS, NEVER, Rule
 class Verdicts:
     logits: Floats  # with the boosts
     keep: Mask
-    merit: Floats  # what the papers are ordered by: the log-odds, except where a rule overrules
+    # With rules: 0 for a paper that passes the cut or that one keeps, 2 if one forbids it, else 1.
+    tiers: NDArray[np.int64]
 
     @classmethod
     def of(
@@ -30,10 +31,40 @@ class Verdicts:
         never &= ~always
         logits = logits + matches @ np.array([rule.boost for rule in rules])
         passes = logits >= cuts
-        # Below the cut, those that a rule keeps come first, and those that one forbids come last.
-        step = np.abs(logits).max(initial=0) * 2 + 1
-        merit = logits - step * np.where(never, 2, ~passes & ~always)
-        return cls(logits, (passes | always | rescued) & ~never, merit if rules else logits)
+        tiers = np.where(never, 2, ~passes & ~always) if rules else np.zeros(len(logits), np.int64)
+        return cls(logits, (passes | always | rescued) & ~never, tiers)
+
+    @classmethod
+    def by_topic(
+        cls,
+        topics: Sequence[str],
+        logits: Floats,
+        cuts: Floats,
+        rescued: Mask,
+        rules: Sequence[Rule],
+        matches: Mask,
+    ) -> list["Verdicts"]:
+        """Give each topic's, from `logits` and `cuts` with a column for each."""
+        own = (matches & np.array([rule.is_for(t) for rule in rules], bool) for t in topics)
+        return [
+            cls.of(logits[:, place], cuts[:, place], rescued, rules, its_matches)
+            for place, its_matches in enumerate(own)
+        ]
+
+    @classmethod
+    def best_of(cls, each: Sequence["Verdicts"]) -> "Verdicts":
+        """A paper has its highest score, and is kept if any topic keeps it."""
+        return cls(
+            np.max([one.logits for one in each], axis=0),
+            np.any([one.keep for one in each], axis=0),
+            np.min([one.tiers for one in each], axis=0),
+        )
+
+    @property
+    def merit(self) -> Floats:
+        """What the papers are ordered by: the log-odds, except where a rule overrules."""
+        merit: Floats = self.logits - (np.abs(self.logits).max(initial=0) * 2 + 1) * self.tiers
+        return merit
 
     def order(self, records: Sequence[Record]) -> NDArray[np.intp]:
         ties = np.array([tie_breaker(record.id) for record in records], np.uint64)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pubsift.models.shared.base import AttentionMaps, Evidence, Floats, Model
+from pubsift.models.shared.base import AttentionMaps, Evidence, Floats, Mask, Model
 from pubsift.record import Record
 from pubsift.text.vocabulary import Document, Vocabulary
 from pubsift.triage.cutoff import CutOff, HeldOut
@@ -59,6 +59,7 @@ class Provenance:
     labelled_by: str = ""  # the language model whose answers it learnt from
     model_labelled: int = 0  # the papers that it learnt those of, beside the judged ones
     unchecked: bool = False  # the training papers' own labels are that model's
+    audit: dict[str, Any] | None = None  # what a sample of the skipped papers has shown
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,7 @@ class Triage:
     def field_shares(self, document: Document) -> list[tuple[str, float]]:
         """Give the paper's terms, types and journal, with what each adds, the greatest first."""
         shares: defaultdict[str, float] = defaultdict(float)
-        for weight, model in self._weighted_models():
+        for weight, model in self.weighted_models():
             for value, share in model.weigh_fields(document):
                 shares[value] += weight * share
         return sorted(shares.items(), key=lambda item: -abs(item[1]))
@@ -157,9 +158,9 @@ class Triage:
 
     def logits(self, documents: Sequence[Document]) -> Floats:
         total = np.full(len(documents), self.bias)
-        for weight, model in self._weighted_models():
+        for weight, model in self.weighted_models():
             total += weight * model.score(documents)
-        slopes, shifts = self._calibration(documents)
+        slopes, shifts = self.calibration(documents)
         logits: Floats = slopes * total + shifts
         return logits
 
@@ -189,28 +190,29 @@ class Triage:
     def _seen(self) -> frozenset[int]:
         return frozenset(self.fingerprints.tolist())
 
-    def _weighted_models(self) -> list[tuple[float, Model[Any]]]:
+    def weighted_models(self) -> list[tuple[float, Model[Any]]]:
         return [(m.weight / len(m.models), model) for m in self.voters for model in m.models]
 
     @property
     def _models(self) -> list[Model[Any]]:
-        return [model for _, model in self._weighted_models()]
+        return [model for _, model in self.weighted_models()]
 
-    def _calibration(self, documents: Sequence[Document]) -> tuple[Floats, Floats]:
-        """Give the slope and the shift that turn the blend's log-odds into each paper's."""
-        slopes, shifts = np.ones(len(documents)), np.zeros(len(documents))
-        for place, document in enumerate(documents):
-            if self.titles and document.is_bare:
-                own = TitleCalibration(0.0, _NO_TEXT) if document.is_empty else self.titles
-                slopes[place], shifts[place] = own.slope, own.shift
-        return slopes, shifts
+    def calibration(self, documents: Sequence[Document], bare: Mask | None = None) -> Floats:
+        """Give the slopes and the shifts that turn the blend's log-odds into each paper's."""
+        result = np.stack([np.ones(len(documents)), np.zeros(len(documents))])
+        if self.titles:
+            places = np.flatnonzero([d.is_bare for d in documents] if bare is None else bare)
+            for place in places.tolist():
+                own = TitleCalibration(0.0, _NO_TEXT) if documents[place].is_empty else self.titles
+                result[:, place] = own.slope, own.shift
+        return result
 
     def _blend(self, documents: Sequence[Document], each: list[list[Evidence]]) -> list[Evidence]:
-        shares = [share for share, _ in self._weighted_models()]
+        shares = [share for share, _ in self.weighted_models()]
         return [
             Evidence(
                 slope * (self.bias + float(np.dot(shares, [part.logit for part in parts]))) + shift,
                 slope * np.dot(shares, [part.weights for part in parts]),
             )
-            for slope, shift, *parts in zip(*self._calibration(documents), *each, strict=True)
+            for slope, shift, *parts in zip(*self.calibration(documents), *each, strict=True)
         ]

@@ -1,26 +1,30 @@
 """Scores new papers, orders them, and marks each to keep or to skip."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from itertools import compress
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
+from pubsift.errors import PubsiftError
+from pubsift.formats.cleaning.fields import named_cells
 from pubsift.formats.cleaning.values import names_other_language
-from pubsift.models.shared.base import Evidence, Floats, Mask
+from pubsift.models.shared.base import Evidence, Floats, Mask, TopicEvidence
 from pubsift.progress import Progress
-from pubsift.record import VERDICT_FIELDS, RankedRecord, Record
+from pubsift.record import VERDICT_FIELDS, RankedRecord, Record, is_verdict_field
 from pubsift.text.language import is_other_language
 from pubsift.text.placeholders import is_missing
 from pubsift.text.vocabulary import Document
-from pubsift.triage.cutoff import CutOff, probabilities
+from pubsift.triage.cutoff import CutOff
 from pubsift.triage.keep_decisions import Verdicts
 from pubsift.triage.model import Triage
 from pubsift.triage.rules import Rule, absent_fields, match
-from pubsift.triage.summary import describe_cut, describe_prevalence
-from pubsift.wording import count, percent
+from pubsift.triage.summary import describe_cuts, describe_prevalence
+from pubsift.triage.topics import TopicModels, cuts_for
+from pubsift.wording import count, for_caller, percent
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +41,24 @@ class Ranking(Sequence[RankedRecord]):
     records: list[RankedRecord]
     summary: str
     warnings: list[str]  # of papers unlike the training ones, and of fields that are mostly absent
+    topics: list[str] = field(default_factory=list)
+    places: list[int] = field(default_factory=list)  # of the records, in the input
+    frame_index: Any = field(default=None, compare=False)  # of an input that was a DataFrame
 
     @property
     def kept(self) -> list[RankedRecord]:
         return [record for record in self.records if record.keep]
+
+    def to_pandas(self) -> Any:
+        """Give a DataFrame, best first. Each row has the index that its paper had in the input."""
+        try:
+            import pandas as pd
+        except ImportError:
+            raise PubsiftError("to_pandas needs pandas: pip install pandas") from None
+        index = self.places if self.frame_index is None else self.frame_index[self.places]
+        columns = None if self.records else [*named_cells(Record()), *VERDICT_FIELDS]
+        frame = pd.DataFrame(list(map(named_cells, self.records)), index, columns)
+        return frame.assign(score=[record.score for record in self.records])
 
     def __len__(self) -> int:
         return len(self.records)
@@ -56,57 +74,78 @@ class Ranking(Sequence[RankedRecord]):
         return f"<Ranking of {count(len(self), 'paper')}, {len(self.kept):,} kept>"
 
 
-def score_all(model: Triage, records: Sequence[Record], progress: Progress) -> Floats:
-    parts = [model.logits(documents) for documents in in_chunks(model, records, progress)]
-    return np.concatenate([np.zeros(0), *parts])
+def score_all(models: TopicModels, records: Sequence[Record], progress: Progress) -> Floats:
+    """Give [papers, topics] log-odds."""
+    parts = [models.logits(documents) for documents in in_chunks(models, records, progress)]
+    return np.concatenate([np.zeros((0, len(models.by_name))), *parts])
 
 
 def rank(
-    model: Triage,
+    models: TopicModels,
     records: Sequence[Record],
-    cut: CutOff,
+    cut_offs: Sequence[CutOff],
     prevalence: float | None,
     keep_unsure: bool,
     rules: Sequence[Rule],
     progress: Progress,
 ) -> Ranking:
-    warnings = [*model.warnings(records), *absent_fields(rules, records)]
+    warnings = list(map(for_caller, [*models.warnings(records), *absent_fields(rules, records)]))
     for warning in warnings:
         log.warning("%s", warning)
-    values, reasons = [], []
-    for documents in in_chunks(model, records, progress):
-        for document, evidence in zip(documents, model.weigh_sentences(documents), strict=True):
-            values.append(evidence.logit)
-            reasons.append(why_of(document, evidence))
-    logits, doubts = np.array(values), list(map(unsure, records))
+    topics, values, reasons = list(models.by_name), [], []
+    for documents in in_chunks(models, records, progress):
+        for document, evidence in zip(documents, models.weigh_sentences(documents), strict=True):
+            values.append(evidence.logits)
+            reasons.append(whys_of(document, evidence))
+    logits, doubts = np.reshape(values, (len(records), len(topics))), list(map(unsure, records))
     rescued = np.array([keep_unsure and bool(doubt) for doubt in doubts], bool)
-    matches = match(rules, records, model.vocabulary)
-    cuts = cut.for_each(bare_titles(records))
-    verdicts = Verdicts.of(logits, cuts, rescued, rules, matches)
-    scores = probabilities(verdicts.logits, model.prevalence, prevalence)
+    matches = match(rules, records, models.vocabulary)
+    cuts = cuts_for(cut_offs, bare_titles(records))
+    each = Verdicts.by_topic(topics, logits, cuts, rescued, rules, matches)
+    verdicts, keeps = Verdicts.best_of(each), np.column_stack([one.keep for one in each]).tolist()
+    scores = models.probabilities(np.column_stack([one.logits for one in each]), prevalence)
 
-    ranked = []
-    for place, i in enumerate(verdicts.order(records), start=1):
-        why = " ".join([*(f"[rule, {rule}]" for rule in compress(rules, matches[i])), reasons[i]])
-        keep = bool(verdicts.keep[i])
-        ranked.append(with_verdict(records[i], place, scores[i], keep, doubts[i], why))
+    ranked, order = [], verdicts.order(records).tolist()
+    for place, i in enumerate(order, start=1):
+        matched = list(compress(rules, matches[i]))
+        whys = [
+            " ".join([*(f"[rule, {rule}]" for rule in matched if rule.is_for(topic)), reason])
+            for topic, reason in zip(topics, reasons[i], strict=True)
+        ]
+        ranked.append(
+            with_verdict(
+                records[i], place, doubts[i], models.names, scores[i].tolist(), keeps[i], whys
+            )
+        )
     lines = [
-        _describe_kept(ranked),
-        describe_cut(model, cut),
-        _describe_rules(rules, matches, (logits >= cuts) | rescued, verdicts.keep),
-        describe_prevalence(model, prevalence),
+        _describe_kept(ranked, models.names),
+        describe_cuts(models, cut_offs),
+        _describe_rules(rules, matches, (logits >= cuts).any(axis=1) | rescued, verdicts.keep),
+        describe_prevalence(models, prevalence),
         _describe_unsure(ranked),
     ]
-    return Ranking(ranked, "\n".join(filter(None, lines)), warnings)
+    summary = for_caller("\n".join(filter(None, lines)))
+    return Ranking(ranked, summary, warnings, models.names, order)
 
 
 def with_verdict(
-    record: Record, rank: int, score: float, keep: bool, unsure: str, why: str
+    record: Record,
+    rank: int,
+    unsure: str,
+    topics: Sequence[str],
+    scores: list[float],
+    keeps: Sequence[bool],
+    whys: Sequence[str],
 ) -> RankedRecord:
-    own = {field.name: getattr(record, field.name) for field in fields(Record)}
+    """The last three have a value for each topic, or just one where there are no topics."""
+    own = {part.name: getattr(record, part.name) for part in fields(Record)}
     if record.was_ranked:  # otherwise a "score" or a "keep" is the user's own, and stays
-        own["extra"] = {k: v for k, v in record.extra.items() if k not in VERDICT_FIELDS}
-    return RankedRecord(**own, rank=rank, score=float(score), keep=keep, unsure=unsure, why=why)
+        own["extra"] = {k: v for k, v in record.extra.items() if not is_verdict_field(k)}
+    if topics:
+        own["scores"], own["whys"] = (dict(zip(topics, v, strict=True)) for v in (scores, whys))
+        own["kept_for"] = list(compress(topics, keeps))
+    why = whys[scores.index(score := max(scores))]
+    return RankedRecord(**own, rank=rank, score=score, keep=any(keeps), unsure=unsure, why=why)
 
 
 def lacks_abstract(record: Record) -> bool:
@@ -127,7 +166,7 @@ def unsure(record: Record) -> str:
 
 
 def in_chunks(
-    model: Triage, records: Sequence[Record], progress: Progress
+    model: Triage | TopicModels, records: Sequence[Record], progress: Progress
 ) -> Iterator[list[Document]]:
     for start in range(0, len(records), _CHUNK):
         progress(start / len(records), f"scoring {count(len(records), 'paper')}")
@@ -140,15 +179,23 @@ def telling_sentence(document: Document, evidence: Evidence) -> int:
     return int(np.argmax(np.where(document.lengths > 0, evidence.weights, -np.inf)))
 
 
-def why_of(document: Document, evidence: Evidence) -> str:
-    text, (start, end) = document.sentences[telling_sentence(document, evidence)]
-    return text[start:end]
+def whys_of(document: Document, evidence: TopicEvidence) -> list[str]:
+    """Give that sentence for each topic."""
+    places = np.where(document.lengths[:, None] > 0, evidence.weights, -np.inf).argmax(axis=0)
+    sentences = map(document.sentences.__getitem__, places.tolist())
+    return [text[start:end] for text, (start, end) in sentences]
 
 
-def _describe_kept(ranked: Sequence[RankedRecord]) -> str:
+def _describe_kept(ranked: Sequence[RankedRecord], topics: Sequence[str]) -> str:
     kept = sum(record.keep for record in ranked)
     share = f" ({percent(kept / len(ranked))})" if ranked else ""
-    return f"Keep {kept:,} of {count(len(ranked), 'paper')}{share}; skip {len(ranked) - kept:,}."
+    text = f"Keep {kept:,} of {count(len(ranked), 'paper')}{share}; skip {len(ranked) - kept:,}."
+    tally = Counter(topic for record in ranked for topic in record.kept_for)
+    return f"{text}\n{describe_tally(tally, topics)}" if topics else text
+
+
+def describe_tally(kept: Mapping[str, int], topics: Sequence[str]) -> str:
+    return f"Kept for each topic: {'; '.join(f'{t} {kept.get(t, 0):,}' for t in topics)}."
 
 
 def _describe_rules(rules: Sequence[Rule], matches: Mask, before: Mask, after: Mask) -> str:

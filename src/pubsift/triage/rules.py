@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NoReturn
 
@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pubsift.entities.mentions import KINDS, mentions
-from pubsift.errors import InputError
+from pubsift.errors import InputError, UsageError
 from pubsift.formats.cleaning.values import clean
 from pubsift.record import Record
 from pubsift.text.vocabulary import Document, Vocabulary
+from pubsift.triage.topics import NO_TOPIC, TopicModels
 from pubsift.wording import not_among, percent
 
 ALWAYS, NEVER, BOOST = "always keep", "never keep", "boost"
@@ -22,6 +23,7 @@ FIELDS = ("phrase", "entity", "publication type", "mesh")
 _LISTS = {"publication type": "publication_types", "mesh": "mesh"}
 _MOST_BOOST = 20
 _EXAMPLE = "A rule reads like: always keep phrase two-hybrid"
+_TOPIC = re.compile(r"for (.+?) ?: ?((?:always keep|never keep|boost)\b.*)", re.IGNORECASE)
 _ACTION = re.compile(r"(always keep|never keep|boost)\b:?(.*)", re.IGNORECASE)
 _FIELD = re.compile(rf"(?:if )?({'|'.join(FIELDS)})(?: term\b)?\b ?[:=]?(.*)", re.IGNORECASE)
 _BETWEEN_WORDS = r"[\s\-‐‑–]+"
@@ -35,9 +37,13 @@ class Rule:
     boost: float  # added to the log-odds
     field: str
     value: str
+    topic: str = NO_TOPIC  # the only one that it is for
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.text}"
+
+    def is_for(self, topic: str) -> bool:
+        return self.topic in (NO_TOPIC, topic)
 
     def matches(self, record: Record, document: Document | None) -> bool:
         if self.field == "phrase":
@@ -70,6 +76,19 @@ def parse_rules(lines: Iterable[str], source: str) -> list[Rule]:
     return rules
 
 
+def rules_for(rules: Sequence[Rule], models: TopicModels, topic: str | None) -> list[Rule]:
+    """Check the topics that rules name. With `topic`, give only the rules for that one's model."""
+    checked = []
+    for rule in rules:
+        try:
+            checked.append(replace(rule, topic=rule.topic and models.find(rule.topic)))
+        except UsageError as error:
+            raise InputError(f"The rule in line {rule.line}: {error}") from None
+    if topic is None:
+        return checked
+    return [replace(rule, topic=NO_TOPIC) for rule in checked if rule.is_for(models.find(topic))]
+
+
 def match(
     rules: Sequence[Rule], records: Sequence[Record], vocabulary: Vocabulary
 ) -> NDArray[np.bool_]:
@@ -100,8 +119,10 @@ def _rule(text: str, line: int, source: str) -> Rule:
     def refuse(cause: str) -> NoReturn:
         raise InputError(f"{source}:{line}: {cause} {_EXAMPLE}")
 
-    if not (action := _ACTION.match(text)):
-        refuse(not_among(" ".join(text.split()[:2])[:40], "action", (ALWAYS, NEVER, BOOST)))
+    named = _TOPIC.match(text)
+    topic, rest = (named[1].strip("\"'“”"), named[2]) if named else (NO_TOPIC, text)
+    if not (action := _ACTION.match(rest)):
+        refuse(not_among(" ".join(rest.split()[:2])[:40], "action", (ALWAYS, NEVER, BOOST)))
     rest, boost = action[2].strip(), 0.0
     if action[1].lower() == BOOST:
         number, _, rest = rest.partition(" ")
@@ -113,7 +134,7 @@ def _rule(text: str, line: int, source: str) -> Rule:
     value = field[2].strip().strip("\"'“”")
     if not any(map(str.isalnum, value)):
         refuse(f"the {field[1]} to look for is missing.")
-    return Rule(line, text, action[1].lower(), boost, field[1].lower(), value)
+    return Rule(line, text, action[1].lower(), boost, field[1].lower(), value, topic)
 
 
 def _has_term(term: str, wanted: str) -> bool:

@@ -1,8 +1,13 @@
 """What a model is and what its cut-off promises, in words."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from pubsift.triage import metrics
 from pubsift.triage.cutoff import CONFIDENCE, CutOff, relevant_needed
 from pubsift.triage.model import Member, Triage
+from pubsift.triage.topics import TopicModels
 from pubsift.triage.training.dataset import FEW
 from pubsift.triage.training.positive_unlabelled import hidden_share
 from pubsift.wording import count, percent
@@ -43,6 +48,33 @@ def describe_model(model: Triage) -> str:
     if low <= labels.mean():
         lines.append("That is not clearly better than chance: check the labels, or judge more.")
     return "\n".join(lines)
+
+
+def describe_topics(models: TopicModels) -> str:
+    if not models.names:
+        return describe_model(models.triages[0])
+    rows, aps = [("Topic", "Judged", "Relevant", "AP", "Chance", "Skips", "Model")], []
+    for name, model in models.by_name.items():
+        labels, logits = model.held_out.labels, model.held_out.logits
+        aps.append(metrics.average_precision(labels, logits))
+        skipped = 1 - model.held_out.for_recall(_USUAL_RECALL).keeps(logits).mean()
+        numbers = f"{(~model.background).sum():,}", f"{model.labels.sum():,}"
+        figures = f"{aps[-1]:.3f}", f"{labels.mean():.3f}", percent(skipped)
+        rows.append((name, *numbers, *figures, describe_voters(model)))
+    form = f"  {{:<{max(len(row[0]) for row in rows)}}}" + "{:>8}{:>10}{:>7}{:>8}{:>7}  {}"
+    first = models.triages[0]
+    background = int(first.background.sum())
+    return "\n".join(
+        [
+            f"Trained for {count(len(aps), 'topic')}"
+            + (f", with {count(background, 'background paper')}." if background else ".")
+            + f" Expect, from held-out papers, with what it skips at recall {_USUAL_RECALL}:",
+            *(form.format(*row) for row in rows),
+            f"Their mean average precision (AP) is {np.mean(aps):.3f}.",
+            *first.provenance.comparison,
+            *(f"{name!r} has no model: {cause}." for name, cause in models.left_out.items()),
+        ]
+    )
 
 
 def _describe_model_labels(model: Triage) -> list[str]:
@@ -94,7 +126,27 @@ def describe_cut(model: Triage, cut: CutOff) -> str:
     return text
 
 
-def describe_prevalence(model: Triage, prevalence: float | None) -> str:
+def describe_cuts(models: TopicModels, cuts: Sequence[CutOff]) -> str:
+    origin, recall = models.triages[0].provenance, cuts[0].recall
+    has_promise = not (origin.unchecked or origin.ranked_order or origin.seen_before)
+    if not models.names or recall == 1 or not has_promise:
+        return describe_cut(models.triages[0], cuts[0])
+    aim = "gives the best held-out F1" if recall is None else f"aims at recall {recall:g}"
+    assured = (f"{t} {_round_down(cut.assured)}" for t, cut in zip(models.names, cuts, strict=True))
+    text = (
+        f"Each topic's cut-off {aim}. Provided that the new papers are like the training ones and "
+        "that those were not judged in ranked order, each one's recall is at least this, with "
+        f"{CONFIDENCE:.0%} confidence: {'; '.join(assured)}."
+    )
+    if recall and min(cut.relevant for cut in cuts) < (needed := relevant_needed(recall)):
+        text += f" Assuring {recall:g} takes at least {needed:,} relevant papers in a topic."
+    return text
+
+
+def describe_prevalence(models: TopicModels, prevalence: float | None) -> str:
+    if models.names:
+        return "Scores assume that each topic is as common as in the training set."
+    model = models.triages[0]
     if prevalence is not None:
         return (
             f"Scores assume a prevalence of {percent(prevalence)} relevant papers, as given "

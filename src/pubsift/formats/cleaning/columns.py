@@ -109,6 +109,13 @@ class ReadOptions:
     label_column: str | None = None
     encoding: str | None = None
     labels: LabelUse = "checked"
+    topics_column: str | None = None  # it lists each paper's topics
+    topic_columns: tuple[str, ...] = ()  # each holds one topic's labels
+
+    @property
+    def with_topics(self) -> list[str]:
+        """The columns that say which topics a paper has. They are kept as unknown fields."""
+        return [self.topics_column] if self.topics_column else list(self.topic_columns)
 
     @property
     def columns(self) -> dict[str, str]:
@@ -127,6 +134,8 @@ class ReadOptions:
 
     def match(self, names: Sequence[str]) -> dict[str, str]:
         """Give, for each field that is there, the name that holds it."""
+        if taken := set(map(plain, self.with_topics)):
+            names = [name for name in names if plain(name) not in taken]
         by_plain = {plain(name): name for name in reversed(names) if name}
         found = {}
         for field, wanted in self.columns.items():

@@ -33,8 +33,8 @@ from pubsift.formats.cleaning.values import (
     strip_markup,
     whole,
 )
-from pubsift.record import VERDICT_FIELDS, RankedRecord, Record
-from pubsift.wording import some
+from pubsift.record import TOPIC_COLUMNS, RankedRecord, Record
+from pubsift.wording import for_caller, some
 
 log = logging.getLogger(__name__)
 
@@ -95,6 +95,13 @@ class RecordMaker:
                     f"{self.name}: there is no column {wanted!r}. "
                     f"Give --{field}-column one of: {some(names, 30)}."
                 )
+        for wanted in self.options.with_topics:
+            if not any(is_spelling(name, wanted) for name in names):
+                flag = "--topics" if self.options.topics_column else "--label-column"
+                raise InputError(
+                    f"{self.name}: there is no column {wanted!r}. "
+                    f"Give {flag} one of: {some(names, 30)}."
+                )
 
     def finish(self) -> None:
         if self._names_seen:
@@ -124,8 +131,10 @@ class RecordMaker:
         """Make a record from raw values under our own field names, and those with no name here."""
         extra = {name: value for name, value in extra.items() if _is_filled(value)}
         for field, wanted in self._columns.items():  # a tag or a field, not a column
-            if name := next((name for name in extra if _is_spelling(name, wanted)), None):
+            if name := next((name for name in extra if is_spelling(name, wanted)), None):
                 known[field] = extra.pop(name)
+        if self.options.topic_columns:
+            self._check_topic_labels(extra, line)
 
         def text(field: str) -> str:
             if (given := known.get(field)) is None or given == "":
@@ -196,7 +205,7 @@ class RecordMaker:
                 self._names_seen |= dict.fromkeys(names)
             rivals = [n for n in names if plain(n) in ALIASES["label"] and n != found.get("label")]
             if rivals and found.get("label", "label") != "label" and not self.options.label_column:
-                self._first_warnings["columns"] = (
+                self._first_warnings["columns"] = for_caller(
                     f"{self.name}: the labels are those of {found['label']!r}, not of "
                     f"{rivals[0]!r}; --label-column chooses."
                 )
@@ -230,6 +239,17 @@ class RecordMaker:
             raise self._label_fault from None
         return label
 
+    def _check_topic_labels(self, extra: dict[str, Any], line: int | str) -> None:
+        wanted = set(map(plain, self.options.topic_columns))
+        for name in (name for name in extra if plain(name) in wanted):
+            try:
+                parse_label(extra[name])
+            except ValueError:
+                raise InputError(
+                    f"{self.name}:{line}: {clean(extra[name])[:40]!r} is not a label for {name!r}. "
+                    "Use 1 or 0, or leave it empty if the paper is not judged for that topic."
+                ) from None
+
     def _label_from_tools(self, extra: dict[str, Any], line: int | str) -> int | None:
         votes = screening_tools.votes_in(extra)
         if len(votes) > 1:
@@ -260,7 +280,7 @@ def _complete(known: dict[str, Any], extra: dict[str, Any], export: Export) -> N
         ]
 
 
-def _is_spelling(name: str, wanted: str) -> bool:
+def is_spelling(name: str, wanted: str) -> bool:
     """An unknown tag's name starts with its format's, which users need not give."""
     return plain(wanted) in (plain(name), plain(_FORMAT_PREFIX.sub("", name)))
 
@@ -275,13 +295,23 @@ def named_values(record: Record) -> dict[str, Any]:
     """Give a record's fields for writing. The main ones are always there, the rest if filled."""
     values = {name: getattr(record, name) for name in _MAIN_FIELDS}
     if isinstance(record, RankedRecord):
-        verdict = {name: getattr(record, name) for name in VERDICT_FIELDS}
-        verdict["score"] = float(f"{record.score:.7g}")
-        values = {"id": record.id} | verdict | values
+        values = {"id": record.id} | record.verdict() | values
     values |= {name: value for name in _OTHER_FIELDS if (value := getattr(record, name))}
     for name, value in record.extra.items():
         # An unknown field must not pass for one of ours when it is read again.
         while name in values or name in ALIASES or FIELD_OF.get(plain(name), "id") not in values:
             name += "_2"
         values[name] = value
+    return values
+
+
+def named_cells(record: Record) -> dict[str, Any]:
+    """Like `named_values`, for a table: each topic's score and reason has a column."""
+    values = named_values(record)
+    if isinstance(record, RankedRecord) and record.scores:
+        cells: dict[str, Any] = {}
+        for name, value in values.items():
+            prefix = TOPIC_COLUMNS.get(name)
+            cells |= {prefix + t: own for t, own in value.items()} if prefix else {name: value}
+        return cells
     return values

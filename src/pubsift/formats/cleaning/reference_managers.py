@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from pubsift.formats.cleaning.values import split_list
-from pubsift.record import VERDICT_FIELDS, RankedRecord, Record
+from pubsift.record import RankedRecord, Record
 
 _MESH, _TYPE = "MeSH: ", "Publication type: "
 _FLAGS = {
@@ -24,7 +24,7 @@ _COMMA = "\N{SINGLE LOW-9 QUOTATION MARK}"
 _ITSELF = "\N{BROKEN BAR}"  # before that mark, or before another bar, where it is meant as it is
 _MARKS = re.compile(f"[{_COMMA}{_ITSELF}]")
 _MARKED = re.compile(f"{_ITSELF}({_MARKS.pattern})|{_COMMA}")
-_OLD_VERDICT = re.compile(r"pubsift: (?:keep|skip|unsure|rank \d+, score .*)")
+_OLD_VERDICT = re.compile(r"pubsift: (?:keep|keep for .*|skip|unsure|rank \d+, score .*)")
 
 
 def keywords_of(record: Record) -> list[str]:
@@ -33,6 +33,7 @@ def keywords_of(record: Record) -> list[str]:
     keywords += [flag for flag, (name, value) in _FLAGS.items() if getattr(record, name) == value]
     if isinstance(record, RankedRecord):
         keywords.append(f"pubsift: {_decision(record)}")
+        keywords += [f"pubsift: keep for {topic}" for topic in record.kept_for]
         keywords += ["pubsift: unsure"] if record.unsure else []
     return [_MARKS.sub(lambda mark: _ITSELF + mark[0], keyword) for keyword in keywords]
 
@@ -49,9 +50,9 @@ def notes_of(record: Record, leftover: dict[str, Any]) -> list[str]:
     notes = []
     if isinstance(record, RankedRecord):
         notes.append(f"{verdict_line(record)}. Why: {record.why}")
-        verdict = {name: getattr(record, name) for name in VERDICT_FIELDS}
+        verdict = record.verdict()
         leftover = {f"{n}_2" if n in verdict else n: value for n, value in leftover.items()}
-        leftover |= verdict | {"score": float(f"{record.score:.7g}")}
+        leftover |= verdict
     if record.sources:
         leftover = leftover | {"sources": record.sources}
     if leftover:

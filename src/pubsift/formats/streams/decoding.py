@@ -11,6 +11,7 @@ import chardet
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.streams import limits
 from pubsift.formats.streams.containers import Source
+from pubsift.wording import for_caller
 
 log = logging.getLogger(__name__)
 
@@ -84,9 +85,8 @@ class Text:
     def _warn(self, what: str, block: str, holding: str) -> None:
         words = (found[0] for found in _ACCENTED.finditer(block) if holding in found[0])
         sample = self.readable(next(words, ""))
-        log.warning(
-            "%s %s, as in %r. If that looks wrong, give --encoding.", self.name, what, sample
-        )
+        remedy = for_caller("If that looks wrong, give --encoding.")
+        log.warning("%s %s, as in %r. %s", self.name, what, sample, remedy)
 
     def lines(self) -> Iterator[str]:
         """Give the lines, without their ends."""

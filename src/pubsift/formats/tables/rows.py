@@ -9,7 +9,7 @@ from typing import Any
 
 from pubsift.errors import InputError
 from pubsift.formats.cleaning.columns import ReadOptions, plain
-from pubsift.formats.cleaning.fields import RecordMaker, named_values
+from pubsift.formats.cleaning.fields import RecordMaker, named_cells
 from pubsift.formats.cleaning.values import as_text, clean, is_blank
 from pubsift.formats.tagged.dialects import dialect_of_table
 from pubsift.formats.tagged.tags import Tags
@@ -78,11 +78,11 @@ def as_rows(records: Iterable[Record]) -> Iterator[tuple[list[str], Iterator[lis
     names: dict[str, None] = {}
     with TemporaryFile("w+", encoding="utf-8") as spool:
         for record in records:
-            values = named_values(record)
+            values = named_cells(record)
             names |= dict.fromkeys(values)
             print(json.dumps(values, default=str), file=spool)
         spool.seek(0)
-        columns = list(names or named_values(Record()))
+        columns = list(names or named_cells(Record()))
         yield columns, ([_cell(row.get(n)) for n in columns] for row in map(json.loads, spool))
 
 

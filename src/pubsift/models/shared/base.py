@@ -57,6 +57,14 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class TopicEvidence:
+    """A document's evidence for several topics."""
+
+    logits: Floats  # [topics]
+    weights: Floats  # [words or sentences, topics]
+
+
+@dataclass(frozen=True)
 class AttentionMaps:
     """A document's self-attention, over the sentences as the network read them."""
 
@@ -84,6 +92,8 @@ class Model(ABC, Generic[SettingsT]):
         self.on_epoch: Callable[[float], None] = lambda _: None
         # What `fit` starts from: a fitted model of this class, whose word ids mean what ours do.
         self.source: Self | None = None
+        # The same for the models of several topics that differ only in their last weights.
+        self.family = object()
 
     def prepare(self) -> None:
         """Get what fitting needs from outside, so that a lack shows before any training."""
@@ -110,6 +120,17 @@ class Model(ABC, Generic[SettingsT]):
             for document, words in zip(documents, self.weigh_words(documents), strict=True)
         ]
 
+    def together(self, family: Sequence[Self]) -> "Together":
+        """Give what scores with several of this model's family at once."""
+        return Together(family)
+
+    def sibling(self, arrays: Arrays) -> Self:
+        """Restore another of this model's family."""
+        model = self.untrained()
+        model.restore(arrays)
+        model.family = self.family
+        return model
+
     def weigh_fields(self, document: Document) -> list[tuple[str, float]]:
         """Give what each term, type and journal adds, if this architecture reads any."""
         return []
@@ -125,3 +146,23 @@ class Model(ABC, Generic[SettingsT]):
     @abstractmethod
     def restore(self, arrays: Arrays) -> None:
         """Take back what `arrays` gave. Raise ValueError or KeyError if it does not fit."""
+
+
+class Together:
+    """Models side by side, a column for each. Subclasses do once what a family shares."""
+
+    def __init__(self, models: Sequence[Model[Any]]) -> None:
+        self.models = models
+
+    def score(self, documents: Sequence[Document]) -> Floats:
+        return np.column_stack([model.score(documents) for model in self.models])
+
+    def weigh_sentences(self, documents: Sequence[Document]) -> list[TopicEvidence]:
+        return side_by_side([model.weigh_sentences(documents) for model in self.models])
+
+
+def side_by_side(by_topic: Sequence[Sequence[Evidence]]) -> list[TopicEvidence]:
+    return [
+        TopicEvidence(np.array([e.logit for e in own]), np.column_stack([e.weights for e in own]))
+        for own in zip(*by_topic, strict=True)
+    ]

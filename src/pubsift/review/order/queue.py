@@ -44,7 +44,7 @@ class Order:
 def kept_model(store: Store) -> Triage | None:
     """Give the saved model that the project starts from."""
     content = store.scores.model_file()
-    return modelfile.from_bytes(content, "the project's model") if content else None
+    return modelfile.from_bytes(content, "the project's model").triages[0] if content else None
 
 
 class Queue:

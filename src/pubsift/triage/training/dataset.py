@@ -50,7 +50,7 @@ class TrainingSet:
 
     @cached_property
     def slices(self) -> NDArray[np.int64]:
-        return _deal(self.groups, self.kinds, self.seed)
+        return deal(self.groups, self.kinds, self.seed)
 
     @cached_property
     def digest(self) -> str:
@@ -184,7 +184,7 @@ def _check_classes(groups: NDArray[np.int64], labels: NDArray[np.bool_], source:
         log.warning("With only %s papers, the scores and the cut-off are rough.", found)
 
 
-def _deal(groups: NDArray[np.int64], kinds: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
+def deal(groups: NDArray[np.int64], kinds: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
     """Deal the papers round the slices, one kind after another, with copies in the same slice."""
     papers, paper_of = np.unique(groups, return_inverse=True)
     # Papers with conflicting labels come first, as a kind of their own.

@@ -1,0 +1,282 @@
+"""Papers that are judged for several topics: in one column, in a column each, or in a file each."""
+
+import json
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeGuard
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pubsift.api.papers import Input, Judgements, Papers
+from pubsift.errors import InputError, UsageError
+from pubsift.formats.cleaning.columns import NO_COLUMN, ReadOptions, plain
+from pubsift.formats.cleaning.fields import is_spelling
+from pubsift.formats.cleaning.values import clean, is_blank, parse_label, split_list
+from pubsift.progress import SILENT, Progress
+from pubsift.record import Record
+from pubsift.triage.fingerprints import fingerprints, group_copies
+from pubsift.triage.training.topic_set import NOT_JUDGED
+from pubsift.wording import count, not_among, some
+
+log = logging.getLogger(__name__)
+
+ByTopic = Mapping[str, Papers]
+Listed = Papers | ByTopic | None
+ALL_TOPICS = ""  # as a key of `ByTopic`
+
+MOST_TOPICS = 200
+_JUDGED = "topics_judged"  # a project's export says here which topics a paper was judged for
+_OWN_LISTS = ("keywords", "mesh", "publication_types")
+
+
+@dataclass(frozen=True)
+class _Row:
+    record: Record
+    stated: Mapping[str, int | None]
+    lacks_others: bool  # a topic that is not stated is one that the paper lacks
+
+
+class Labels:
+    """The judged papers as the caller gave them, for one question or for several topics."""
+
+    def __init__(
+        self,
+        papers: Papers | None,
+        relevant: Listed,
+        irrelevant: Listed,
+        topics: str | None,
+        label_column: str | Sequence[str] | None,
+        options: Mapping[str, str | None],
+    ) -> None:
+        """`options` are the other ones on how to read them."""
+        columns = [label_column] if isinstance(label_column, str) else label_column or []
+        self.topics, self.columns = topics, list(dict.fromkeys(columns))
+        lists = _by_topic(relevant), _by_topic(irrelevant)
+        self.has_topics = bool(topics or len(self.columns) > 1 or any([*lists[0], *lists[1]]))
+        if self.columns and not self.has_topics:
+            options = {**options, "label_column": self.columns[0]}
+        self.papers = Input.of(papers).reading(**options)
+        self.relevant, self.irrelevant = (
+            {topic: part.reading(**options) for topic, part in own.items()} for own in lists
+        )
+
+    def by_topic(self, progress: Progress, known: Sequence[str] = ()) -> "TopicLabels":
+        return TopicLabels.read(
+            self.papers,
+            topics=self.topics,
+            label_column=self.columns,
+            relevant=self.relevant,
+            irrelevant=self.irrelevant,
+            known=known,
+            progress=progress,
+        )
+
+    def judgements(
+        self, topic: str | None, progress: Progress, may_be_empty: bool = False
+    ) -> Judgements:
+        """Give the labels for one question: where there are topics, for that one."""
+        if not self.has_topics:
+            listed = self.relevant.get(ALL_TOPICS), self.irrelevant.get(ALL_TOPICS)
+            return Judgements(self.papers, *listed, may_be_empty)
+        labels = self.by_topic(progress)
+        spellings = {name.casefold(): name for name in labels.names}
+        if not (name := spellings.get(clean(topic).casefold())):
+            raise UsageError(not_among(str(topic), f"topic in {labels.name}", labels.names))
+        judged = Judgements(labels.of(name), None, None, may_be_empty=True)
+        judged.paths, judged.name = labels.paths, f"{labels.name}, {name}"
+        return judged
+
+
+def is_by_topic(given: Listed) -> TypeGuard[ByTopic]:
+    """Tell papers by topic from one paper, which is a mapping too."""
+    if not isinstance(given, Mapping):
+        return False
+    fields = ReadOptions().match([str(key) for key in given])
+    telling = [given[fields[f]] for f in ("title", "abstract", "pmid", "doi") if f in fields]
+    return all(isinstance(value, Input | os.PathLike) for value in telling)
+
+
+@dataclass(frozen=True)
+class TopicLabels:
+    records: list[Record]  # each paper once
+    names: list[str]
+    values: NDArray[np.int8]  # [papers, topics]: 1, 0 or `NOT_JUDGED`
+    paths: list[Path]
+    name: str  # of the inputs, for messages
+
+    @classmethod
+    def read(
+        cls,
+        papers: Papers | None,
+        *,
+        topics: str | None = None,
+        label_column: str | Sequence[str] | None = None,
+        relevant: Listed = None,
+        irrelevant: Listed = None,
+        known: Sequence[str] = (),
+        progress: Progress = SILENT,
+    ) -> "TopicLabels":
+        """`known` topics come first and keep their spelling, even if no paper has them."""
+        labelled = Input.of(papers)
+        columns = [label_column] if isinstance(label_column, str) else list(label_column or [])
+        accepted, rejected = _by_topic(relevant), _by_topic(irrelevant)
+        if topics and columns:
+            raise UsageError("--topics and --label-column each say where the labels are. Give one.")
+        if ALL_TOPICS in accepted:
+            raise UsageError("With topics, say which one: --relevant TOPIC=FILE.")
+        if labelled.items and not (topics or columns):
+            raise UsageError(f"{labelled.name}: name its column of topics with --topics.")
+        parts = labelled, *accepted.values(), *rejected.values()
+        whole = Input([item for part in parts for item in part.items])
+        if not whole.items:
+            raise UsageError("Give judged papers: labelled files, or --relevant TOPIC=FILE.")
+
+        rows = list(_in_columns(labelled, topics, columns, progress)) if labelled.items else []
+        # A topic with rejected papers of its own takes no other topic's accepted ones for such.
+        open_ended: dict[str, int | None] = dict.fromkeys(filter(None, rejected))
+        for topic, part in accepted.items():
+            stated = open_ended | {topic: 1}
+            rows += [_Row(record, stated, True) for record in part.records("unused", progress)]
+        for topic, part in rejected.items():
+            stated = {topic: 0} if topic else {}
+            rows += [_Row(record, stated, not topic) for record in part.records("unused", progress)]
+
+        names = _names(rows, [*known, *columns, *accepted], whole.name)
+        return cls(*_merged(rows, names), whole.paths, whole.name)
+
+    def of(self, topic: str) -> list[Record]:
+        """Give the papers that are judged for a topic, with that label."""
+        column = self.values[:, self.names.index(topic)].tolist()
+        pairs = zip(self.records, column, strict=True)
+        return [replace(record, label=label) for record, label in pairs if label != NOT_JUDGED]
+
+
+def _by_topic(given: Listed) -> dict[str, Input]:
+    parts: ByTopic = given if is_by_topic(given) else {ALL_TOPICS: Input.of(given)}
+    inputs = {clean(topic): Input.of(papers) for topic, papers in parts.items()}
+    return {topic: part for topic, part in inputs.items() if topic or part.items}
+
+
+def _in_columns(
+    papers: Input, topics: str | None, columns: Sequence[str], progress: Progress
+) -> Iterator[_Row]:
+    options = replace(
+        papers.options, label_column=NO_COLUMN, topics_column=topics, topic_columns=tuple(columns)
+    )
+    records = list(replace(papers, options=options).records("unused", progress))
+    if topics:
+        records, cells = map(list, zip(*(_taken(r, topics) for r in records), strict=True))
+        if all(cell is None for cell in cells):
+            raise InputError(
+                f"{papers.name}: no paper has a topic in {topics!r}. Give --topics the column "
+                "that lists them, with semicolons between."
+            )
+        separator = _separator(cells)
+    for place, record in enumerate(records):
+        try:
+            if not topics:
+                yield _Row(record, {name: _label(_cell(record, name)) for name in columns}, False)
+            elif (stated := _object(cells[place])) is not None:
+                yield _Row(record, {name: _label(value) for name, value in stated.items()}, False)
+            else:
+                yield _Row(record, dict.fromkeys(_listed(cells[place], separator), 1), True)
+        except ValueError as error:
+            raise InputError(
+                f"{papers.name}: paper {record.id}: {str(error)[:40]!r} is not a label. Use 1 or "
+                "0, or leave it empty if the paper is not judged for that topic."
+            ) from None
+
+
+def _cell(record: Record, column: str) -> Any:
+    if column in record.extra:
+        return record.extra[column]
+    return next((value for name, value in record.extra.items() if is_spelling(name, column)), None)
+
+
+def _taken(record: Record, column: str) -> tuple[Record, Any]:
+    """Give a record's topics. A field that holds them is emptied, or it would give them away."""
+    cell = record.extra.get(_JUDGED) if plain(column) == "topics" else None
+    cell = _cell(record, column) if cell is None else cell
+    if cell is None and (own := next((f for f in _OWN_LISTS if plain(f) == plain(column)), None)):
+        emptied: dict[str, Any] = {own: []}
+        return replace(record, **emptied), getattr(record, own) or None
+    return record, cell
+
+
+def _label(value: Any) -> int | None:
+    return None if value is None else parse_label(value)
+
+
+def _object(cell: Any) -> Mapping[str, Any] | None:
+    """Give a cell such as {"rct": 1, "animal": null} as a mapping, and None for any other."""
+    if isinstance(cell, str) and cell.startswith('{"'):
+        cell = json.loads(cell)
+    return cell if isinstance(cell, Mapping) else None
+
+
+def _separator(cells: Iterable[Any]) -> str:
+    """Commas part topics only where the parts also turn up in other company."""
+    texts = {cell for cell in cells if isinstance(cell, str) and not cell.startswith(("[", "{"))}
+    for separator in ";|":
+        if any(separator in text for text in texts):
+            return separator
+    lists = {frozenset(part.strip().casefold() for part in text.split(",")) for text in texts}
+    parts = Counter(part for own in lists for part in own)
+    return "," if any(number > 1 for number in parts.values()) else ";"
+
+
+def _listed(cell: Any, separator: str) -> list[str]:
+    if isinstance(cell, str):
+        cell = "" if cell == "[]" else cell if cell[:1] == "[" else cell.replace(separator, ";")
+    elif isinstance(cell, Iterable):
+        cell = list(cell)
+    return [name for name in split_list(cell) if not is_blank(name)]
+
+
+def _names(rows: Sequence[_Row], first: Sequence[str], source: str) -> list[str]:
+    """Names that differ only in case are one topic, under its commonest spelling."""
+    found = Counter(name for row in rows for name in row.stated)
+    spelling: dict[str, str] = {}
+    for name in [*first, *(name for name, _ in found.most_common())]:
+        spelling.setdefault(name.casefold(), name)
+    if len(spelling) > MOST_TOPICS:
+        raise InputError(
+            f"{source}: {len(spelling):,} topics, such as {some(list(found), 3)[:200]}, and the "
+            f"most is {MOST_TOPICS}. Check that this is the column of topics."
+        )
+    leading = list(dict.fromkeys(spelling[name.casefold()] for name in first))
+    return [*leading, *sorted(set(spelling.values()).difference(leading), key=str.casefold)]
+
+
+def _merged(
+    rows: Sequence[_Row], names: list[str]
+) -> tuple[list[Record], list[str], NDArray[np.int8]]:
+    """Make one row of a paper's copies. What one of them states beats what another implies."""
+    places = {name.casefold(): place for place, name in enumerate(names)}
+    groups = group_copies([fingerprints(row.record) for row in rows])
+    firsts, paper_of = np.unique(groups, return_inverse=True)
+    has, lacks, implied = np.zeros((3, len(firsts), len(names)), bool)
+    records = [rows[first].record for first in firsts]
+    for paper, row in zip(paper_of.tolist(), rows, strict=True):
+        others = np.full(len(names), row.lacks_others)
+        for name, label in row.stated.items():
+            others[place := places[name.casefold()]] = False
+            if label is not None:
+                (has if label else lacks)[paper, place] = True
+        implied[paper] |= others
+        if row.record.abstract and not records[paper].abstract:
+            records[paper] = row.record
+    if conflicts := [records[paper].id for paper in np.flatnonzero((has & lacks).any(axis=1))]:
+        log.warning(
+            "Conflicting labels on %s, judged both in a topic and out of it: %s. "
+            "They count as in it until you correct one.",
+            count(len(conflicts), "paper"),
+            some(conflicts, 10),
+        )
+    values = np.where(has, 1, np.where(lacks | implied, 0, NOT_JUDGED)).astype(np.int8)
+    return [replace(record, label=None) for record in records], names, values

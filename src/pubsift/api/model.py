@@ -170,7 +170,7 @@ class Model:
 
     def rules(self, rules: Rules | None, topic: str | None = None) -> list[Rule]:
         """Read rules for this model, or for the model of its `topic`."""
-        return rules_for(_read_rules(rules), self.models, topic)
+        return rules_for(read_rules(rules), self.models, topic)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the model's file, which later versions can open."""
@@ -207,7 +207,7 @@ def file_of(given: object) -> list[Path]:
     return [as_path(given)] if isinstance(given, str | os.PathLike) else []
 
 
-def _read_rules(rules: Rules | None) -> list[Rule]:
+def read_rules(rules: Rules | None) -> list[Rule]:
     if not isinstance(rules, str | os.PathLike):
         return parse_rules(rules, "the given rules") if rules else []
     try:

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import Any
 from urllib.parse import quote
 
@@ -25,6 +26,9 @@ log = logging.getLogger(__name__)
 
 PAGE = 1000
 INTERVAL = 0.15  # seconds between requests; Europe PMC states no limit
+# Extra fields, with the ids of a paper's preprints, a preprint's paper, and its other versions.
+PREPRINT, PUBLISHED, VERSIONS = "europepmc_preprint", "europepmc_published", "europepmc_versions"
+_LOOK_BACK = timedelta(days=30)  # for a record that shows, or gets its abstract, after its date
 _IN_A_QUERY = {"pmid": 50, "doi": 20}  # so that the address stays short
 _LISTS = [("resultList", "result"), ("referenceList", "reference"), ("citationList", "citation")]
 
@@ -66,6 +70,14 @@ class EuropePMC:
             log.warning(
                 "Europe PMC counts %s, but gave %s.", count(wanted, "paper"), f"{len(seen):,}"
             )
+
+    def new_records(
+        self, query: str, since: date, last_run: date | None, today: date, progress: Progress
+    ) -> Iterator[Record]:
+        """Give what was indexed for a query around and since a watch's last run."""
+        first = max(since, last_run - _LOOK_BACK) if last_run else since
+        last = today + timedelta(days=1)  # its day may be ahead of ours
+        return self.search(f"({query}) AND FIRST_IDATE:[{first} TO {last}]", None, progress)
 
     def records(
         self, pmids: Sequence[str], progress: Progress, refresh: float = math.inf
@@ -256,4 +268,14 @@ def _record(hit: dict[str, Any], place: int, maker: RecordMaker) -> Record:
         "language": hit.get("language"),
         "retracted": _is_retracted(hit),
     }
-    return maker.make(known, {"europepmc_source": source}, place)
+    return maker.make(known, {"europepmc_source": source} | _other_versions(hit), place)
+
+
+def _other_versions(hit: dict[str, Any]) -> dict[str, str]:
+    notices = listed(hit, "commentCorrectionList", "commentCorrection")
+    links = {
+        PREPRINT: [one for one in notices if one.get("type") == "Preprint in"],
+        PUBLISHED: [one for one in notices if one.get("type") == "Preprint of"],
+        VERSIONS: [v for v in listed(hit, "versionList", "version") if v.get("id") != hit["id"]],
+    }
+    return {name: clean([one.get("id") for one in linked]) for name, linked in links.items()}

@@ -12,17 +12,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pubsift.triage.evaluation import Evaluation
+from pubsift.triage.figures import Figures
+from pubsift.triage.metrics import Labels
 
-_MODEL, _CUT, _GUIDE = "#1f6fb2", "#c2570c", "#777777"
+_MODEL, _OTHER, _CUT, _GUIDE = "#1f6fb2", "#3f9b5a", "#c2570c", "#777777"
 
 
 def precision_recall(result: Evaluation) -> str:
-    found = np.cumsum(result.labels)
     axes = _axes("Recall", "Precision")
-    precision = found / np.arange(1, len(found) + 1)
-    recall, steps = found[result.labels] / found[-1], precision[result.labels]
-    label = f"model, AP {result.average_precision:.3f}"
-    axes.step([0, *recall], [steps[0], *steps], where="pre", color=_MODEL, label=label)
+    _precision_curve(axes, result.labels, _MODEL, f"model, AP {result.average_precision:.3f}")
+    if result.against and result.other_labels is not None:
+        label = f"other model, AP {result.against.average_precision:.3f}"
+        _precision_curve(axes, result.other_labels, _OTHER, label)
     axes.axhline(
         result.baseline["precision"], ls="--", color=_GUIDE, label="everything is relevant"
     )
@@ -30,8 +31,17 @@ def precision_recall(result: Evaluation) -> str:
     return _image(axes, "lower left" if result.baseline["precision"] > 0.3 else "best")
 
 
+def _precision_curve(axes: Axes, labels: Labels, colour: str, label: str) -> None:
+    found = np.cumsum(labels)
+    recall, steps = found[labels] / found[-1], (found / np.arange(1, len(found) + 1))[labels]
+    axes.step([0, *recall], [steps[0], *steps], where="pre", color=colour, label=label)
+
+
 def recall_by_effort(result: Evaluation) -> str:
     axes = _recall_curve(result.labels.tolist())
+    if result.other_labels is not None:
+        found = np.cumsum([0, *result.other_labels]) / result.relevant
+        axes.plot(np.linspace(0, 1, len(found)), found, color=_OTHER, label="other model")
     axes.plot(result.kept / result.papers, result.recall, "o", color=_CUT, label="cut-off")
     return _image(axes, "lower right")
 
@@ -67,6 +77,30 @@ def calibration(result: Evaluation) -> str:
     return _image(axes, "upper left")
 
 
+def with_intervals(rows: Mapping[str, Figures], measure: str) -> str:
+    """Plot one measure of each topic or group, and the other model's if there is one."""
+    axes = _axes("", "", size=(5.2, 0.8 + 0.27 * len(rows)))
+    others = [figures.against for figures in rows.values()]
+    gap = 0.16 if any(others) else 0.0
+    sides = ("model", _MODEL, -gap, list(rows.values())), ("other model", _OTHER, gap, others)
+    for label, colour, shift, each in sides:
+        points = [
+            (place + shift, getattr(figures, measure), *figures.intervals[measure])
+            for place, figures in enumerate(each)
+            if figures and measure in figures.intervals
+        ]
+        if points:
+            places, values, lows, highs = zip(*points, strict=True)
+            axes.hlines(places, lows, highs, color=colour, alpha=0.5)
+            axes.plot(values, places, "o", color=colour, markersize=4, label=label)
+    names = [name if len(name) <= 32 else f"{name[:29]}..." for name in rows]
+    axes.set_yticks(range(len(rows)), names, fontsize=9, parse_math=False)
+    axes.set(ylim=(len(rows) - 0.5, -0.5), axisbelow=True)
+    if gap:
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, fontsize=9)
+    return _image(axes, None)
+
+
 def history(values: Sequence[float], pruned: Sequence[bool]) -> str:
     axes = _axes("Trial", "Held-out average precision")
     numbers, ap, cut = np.arange(1, len(values) + 1), np.array(values), np.array(pruned)
@@ -88,8 +122,8 @@ def shares(by_name: Mapping[str, float]) -> str:
     return _image(axes, None)
 
 
-def _axes(x: str, y: str) -> Axes:
-    axes = Figure(figsize=(4.2, 3.9), layout="constrained").add_subplot()
+def _axes(x: str, y: str, size: tuple[float, float] = (4.2, 3.9)) -> Axes:
+    axes = Figure(figsize=size, layout="constrained").add_subplot()
     axes.set(xlabel=x, ylabel=y, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#ececec")

@@ -26,11 +26,17 @@ class CutOff:
     assured: float  # the recall that it gives with 95% confidence
     title_logit: float | None = None  # the cut for bare titles, where they have their own
 
+    @property
+    def rule(self) -> str:
+        return "best held-out F1" if self.recall is None else f"recall {self.recall:g}"
+
+    @property
+    def for_titles(self) -> float:
+        return self.logit if self.title_logit is None else self.title_logit
+
     def for_each(self, bare: NDArray[np.bool_]) -> Scores:
         """Give each paper's cut, from whether it is a bare title."""
-        return np.where(
-            bare, self.logit if self.title_logit is None else self.title_logit, self.logit
-        )
+        return np.where(bare, self.for_titles, self.logit)
 
     def keeps(self, logits: Scores) -> NDArray[np.bool_]:
         return logits >= self.logit

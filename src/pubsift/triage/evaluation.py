@@ -1,40 +1,37 @@
 """Measures a model on judged papers that it has not seen."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from pubsift.errors import InputError
-from pubsift.progress import Progress
 from pubsift.record import Record
 from pubsift.triage import metrics
-from pubsift.triage.cutoff import CutOff, probabilities
-from pubsift.triage.keep_decisions import Verdicts
+from pubsift.triage.cutoff import probabilities
+from pubsift.triage.figures import (
+    Figures,
+    breakdown_tables,
+    comparison_table,
+    figures_by,
+    figures_of,
+)
+from pubsift.triage.groups import Groups
 from pubsift.triage.metrics import Labels, Scores
-from pubsift.triage.model import Triage
-from pubsift.triage.ranking import bare_titles, score_all, unsure
-from pubsift.triage.rules import Rule, absent_fields, match
-from pubsift.triage.topics import TopicModels
+from pubsift.triage.outcome import MEASURES, Outcome
+from pubsift.triage.predictions import Judged, Predictions
+from pubsift.triage.tables import Table, aligned, titled
+from pubsift.triage.topics import NO_TOPIC
 from pubsift.wording import count, percent, some
 
 log = logging.getLogger(__name__)
 
-MEASURES = {
-    "average_precision": "Average precision",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
-    "roc_auc": "ROC AUC",
-    "mcc": "MCC",
-    "wss95": "WSS@95",
-}
 
-
-@dataclass(frozen=True)
-class Evaluation:
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Figures):
     average_precision: float
     precision: float
     recall: float
@@ -42,22 +39,20 @@ class Evaluation:
     roc_auc: float
     mcc: float
     wss95: float
-    intervals: dict[str, tuple[float, float]]  # 95%, by bootstrap
     baseline: dict[str, float]  # of calling everything relevant
     threshold: float
     threshold_rule: str
     prevalence: float  # that the scores assume
-    papers: int
-    relevant: int
-    kept: int
     seen_in_training: int
     confusion: dict[str, int]  # tp, fp, fn and tn
     rules: list[dict[str, Any]]  # what each would do alone; `_effect` names the keys
+    by: dict[str, dict[str, Figures]]  # for each field, for each of its values
     # For each paper, best first.
     labels: Labels = field(repr=False, compare=False)
     scores: Scores = field(repr=False, compare=False)
     keeps: Labels = field(repr=False, compare=False)
     records: list[Record] = field(repr=False, compare=False)
+    other_labels: Labels | None = field(repr=False, compare=False)  # in the other model's order
 
     @property
     def heading(self) -> str:
@@ -68,21 +63,15 @@ class Evaluation:
         )
 
     @property
-    def table(self) -> list[tuple[str, str, str, str]]:
-        """The measures as rows of text, under a row of headings."""
+    def table(self) -> Table:
         return [("Measure", "Model", "95% interval", "Everything is relevant")] + [
-            (
-                title,
-                f"{getattr(self, name):.4f}",
-                "{:.3f} to {:.3f}".format(*self.intervals[name]),
-                f"{self.baseline[name]:.4f}",
-            )
+            (title, self.shown(name, 4), self.shown_interval(name), f"{self.baseline[name]:.4f}")
             for name, title in MEASURES.items()
         ]
 
     @property
-    def rule_table(self) -> list[tuple[str, ...]]:
-        """What each rule alone changes among the kept papers, under a row of headings."""
+    def rule_table(self) -> Table:
+        """What each rule alone changes among the kept papers."""
         kinds = "relevant", "irrelevant"
         return [("Rule, alone", "Matched", "Relevant kept", "Irrelevant kept", "AP")] + [
             (
@@ -94,108 +83,98 @@ class Evaluation:
             for rule in self.rules
         ]
 
+    @property
+    def further_tables(self) -> dict[str, Table]:
+        """The comparison and the breakdowns, each under its title."""
+        if not (other := self.against):
+            return breakdown_tables(self.by)
+        title = f"Against {other.name}, which keeps {other.kept:,}"
+        return {title: comparison_table(self, other)} | breakdown_tables(self.by)
+
     def __str__(self) -> str:
-        rows = ["{:<18}{:>8}{:>18}{:>25}".format(*row) for row in self.table]
-        if self.rules:
-            width = max(len(row[0]) for row in self.rule_table)
-            form = f"{{:<{width}}}" + "{:>9}{:>15}{:>17}{:>9}"
-            rows += ["", *(form.format(*row) for row in self.rule_table)]
-        return "\n".join([self.heading, "", *rows])
-
-    def to_dict(self) -> dict[str, Any]:
-        return {part.name: getattr(self, part.name) for part in fields(self) if part.compare}
+        lines = [self.heading, "", *aligned(self.table)]
+        lines += ["", *aligned(self.rule_table)] if self.rules else []
+        lines += titled(self.further_tables)
+        lines += ["", self.against.verdict] if self.against else []
+        return "\n".join(lines)
 
 
-def evaluate(
-    model: Triage,
-    records: Sequence[Record],
-    cut: CutOff,
-    prevalence: float | None,
-    keep_unsure: bool,
-    rules: Sequence[Rule],
-    source: str,
-    progress: Progress,
+@dataclass(frozen=True)
+class Trial:
+    """What the evaluations of a model's topics share."""
+
+    ours: Predictions
+    theirs: Predictions | None  # of the model that it is compared with
+    other_name: str
+    prevalence: float | None
+    groups: Mapping[str, Groups]
+
+    def outcomes(self, topic: str, judged: Judged) -> tuple[Outcome, Outcome | None]:
+        """Give ours, and the other model's if it has that topic."""
+        ours = self.ours.outcome(topic, judged)
+        if not self.theirs:
+            return ours, None
+        same = [name for name in self.theirs.cut_offs if name.casefold() == topic.casefold()]
+        return ours, self.theirs.outcome(same[0], judged) if same else None
+
+    def warn_of_training_papers(self) -> None:
+        whose = "the training data", f"the training data of {self.other_name}"
+        for predictions, data in zip((self.ours, self.theirs), whose, strict=True):
+            if predictions and predictions.seen.any():
+                log.warning(
+                    "%s of the %s were also in %s, which flatters its figures: %s.",
+                    f"{predictions.seen.sum():,}",
+                    count(len(predictions.records), "test paper"),
+                    data,
+                    some([paper.id for paper in compress(predictions.records, predictions.seen)]),
+                )
+
+
+def evaluate(trial: Trial) -> Evaluation:
+    judged = np.array([record.label for record in trial.ours.records], np.int8)
+    return evaluate_topic(trial, NO_TOPIC, judged, *trial.outcomes(NO_TOPIC, judged))
+
+
+def evaluate_topic(
+    trial: Trial, topic: str, judged: Judged, ours: Outcome, theirs: Outcome | None
 ) -> Evaluation:
-    records = _without_repeats(records)
-    if len({record.label for record in records}) < 2:
-        raise InputError(
-            f"{source}: only one class: every judged paper is "
-            f"{'relevant' if records[0].label else 'irrelevant'}. Evaluating needs some of each."
-        )
-    if seen := [record.id for record in records if model.has_seen(record)]:
-        log.warning(
-            "%s of the %s were also in the training data, which flatters these figures: %s.",
-            f"{len(seen):,}",
-            count(len(records), "test paper"),
-            some(seen),
-        )
-
-    for warning in absent_fields(rules, records):
-        log.warning("%s", warning)
-
-    scored = score_all(TopicModels.of(model), records, progress)[:, 0]
-    matches = match(rules, records, model.vocabulary)
-    rescued = np.array([keep_unsure and bool(unsure(record)) for record in records])
-    cuts = cut.for_each(bare_titles(records))
-
-    def under(chosen: slice) -> Verdicts:
-        return Verdicts.of(scored, cuts, rescued, rules[chosen], matches[:, chosen])
-
-    verdicts, labels = under(slice(None)), np.array([record.label == 1 for record in records])
-    effects = [
-        _effect(rule, matches[:, i], labels, under(slice(0)), under(slice(i, i + 1)))
-        for i, rule in enumerate(rules)
-    ]
-    order = verdicts.order(records)
-    labels, logits, kept = labels[order], verdicts.merit[order], verdicts.keep[order]
-
-    draws = map(np.sort, metrics.resamples(labels))  # sorted, so that ties keep their order
-    samples = [_measure(labels[drawn], logits[drawn], kept[drawn]) for drawn in draws]
-    bounds = np.percentile([[row[name] for name in MEASURES] for row in samples], [2.5, 97.5], 0)
+    predictions, prevalence = trial.ours, trial.prevalence
+    model, cut = predictions.models.by_name[topic], predictions.cut_offs[topic]
+    labels, kept, places = ours.labels[ours.order], ours.kept[ours.order], ours.places[ours.order]
+    rules = [place for place, rule in enumerate(predictions.rules) if rule.is_for(topic)]
     return Evaluation(
-        **_measure(labels, logits, kept),
-        intervals={
-            n: (low, high) for n, (low, high) in zip(MEASURES, bounds.T.tolist(), strict=True)
-        },
+        **figures_of(ours, theirs, trial.other_name),
         baseline=_everything_relevant(labels),
         threshold=float(probabilities(np.array(cut.logit), model.prevalence, prevalence)),
-        threshold_rule="best held-out F1" if cut.recall is None else f"recall {cut.recall:g}",
+        threshold_rule=cut.rule,
         prevalence=prevalence or model.prevalence,
-        papers=len(labels),
-        relevant=int(labels.sum()),
-        kept=int(kept.sum()),
-        seen_in_training=len(seen),
+        seen_in_training=int(predictions.seen[places].sum()),
         confusion=dict(zip(("tp", "fp", "fn", "tn"), metrics.confusion(labels, kept), strict=True)),
-        rules=effects,
-        keeps=kept,
-        records=[records[i] for i in order],
+        rules=[_effect(predictions, topic, judged, place) for place in rules],
+        by=figures_by(trial.groups, ours, theirs, trial.other_name),
         labels=labels,
-        scores=probabilities(verdicts.logits[order], model.prevalence, prevalence),
+        scores=probabilities(
+            predictions.verdicts(topic).logits[places], model.prevalence, prevalence
+        ),
+        keeps=kept,
+        records=[predictions.records[place] for place in places],
+        other_labels=theirs.labels[theirs.order] if theirs else None,
     )
 
 
-def _effect(
-    rule: Rule, matches: Labels, labels: Labels, before: Verdicts, after: Verdicts
-) -> dict[str, Any]:
-    gained, lost = after.keep & ~before.keep, before.keep & ~after.keep
-    old, new = (metrics.average_precision(labels, v.merit) for v in (before, after))
+def _effect(predictions: Predictions, topic: str, judged: Judged, place: int) -> dict[str, Any]:
+    before, after = (predictions.outcome(topic, judged, rules) for rules in ([], [place]))
+    gained, lost, labels = after.kept & ~before.kept, before.kept & ~after.kept, before.labels
+    old, new = (outcome.values["average_precision"] for outcome in (before, after))
     return {
-        "line": rule.line,
-        "rule": rule.text,
-        "matched": int(matches.sum()),
+        "line": predictions.rules[place].line,
+        "rule": predictions.rules[place].text,
+        "matched": int(predictions.matches[before.places, place].sum()),
         "relevant_gained": int((gained & labels).sum()),
         "relevant_lost": int((lost & labels).sum()),
         "irrelevant_gained": int((gained & ~labels).sum()),
         "irrelevant_lost": int((lost & ~labels).sum()),
         "average_precision_change": new - old,
-    }
-
-
-def _measure(labels: Labels, logits: Scores, kept: Labels) -> dict[str, float]:
-    return metrics.decision_measures(labels, kept) | {
-        "average_precision": metrics.average_precision(labels, logits),
-        "roc_auc": metrics.roc_auc(labels, logits),
-        "wss95": metrics.work_saved(labels, logits),
     }
 
 
@@ -205,11 +184,16 @@ def _everything_relevant(labels: Labels) -> dict[str, float]:
     return metrics.decision_measures(labels, np.ones_like(labels)) | chance
 
 
-def _without_repeats(records: Sequence[Record]) -> list[Record]:
+def papers_to_measure(records: Sequence[Record], source: str) -> list[Record]:
     """Of a repeated PMID the first counts. Other ids, such as row numbers, need the same text."""
     first: dict[object, Record] = {}
     for record in records:
         first.setdefault(record.pmid or (record.id, record.title, record.abstract), record)
     if repeats := len(records) - len(first):
         log.warning("Left out %s; the first of each counts.", count(repeats, "repeated paper"))
+    if len({record.label for record in first.values()}) < 2:
+        raise InputError(
+            f"{source}: only one class: every judged paper is "
+            f"{'relevant' if records[0].label else 'irrelevant'}. Evaluating needs some of each."
+        )
     return list(first.values())

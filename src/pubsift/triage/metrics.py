@@ -1,13 +1,14 @@
 """Measures of a ranking and of a keep/skip decision, as BioCreative defines them."""
 
-import math
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Labels = NDArray[np.bool_]
 Scores = NDArray[np.float64]
+Numbers = NDArray[Any]
 
 
 def best_first(scores: Scores) -> NDArray[np.intp]:
@@ -48,15 +49,20 @@ def confusion(labels: Labels, kept: Labels) -> tuple[int, int, int, int]:
 
 
 def decision_measures(labels: Labels, kept: Labels) -> dict[str, float]:
+    measures = from_confusion(*np.array(confusion(labels, kept), float))
+    return {name: float(value) for name, value in measures.items()}
+
+
+def from_confusion(tp: Numbers, fp: Numbers, fn: Numbers, tn: Numbers) -> dict[str, Scores]:
     """Give precision, recall, F1 and MCC. One whose divisor is 0 is itself 0."""
-    tp, fp, fn, tn = confusion(labels, kept)
-    margins = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
-    return {
-        "precision": tp / max(tp + fp, 1),
-        "recall": tp / max(tp + fn, 1),
-        "f1": 2 * tp / max(2 * tp + fp + fn, 1),
-        "mcc": (tp * tn - fp * fn) / math.sqrt(max(margins, 1)),
+    margins = 1.0 * (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
+    fractions = {
+        "precision": (tp, tp + fp),
+        "recall": (tp, tp + fn),
+        "f1": (2 * tp, 2 * tp + fp + fn),
+        "mcc": (tp * tn - fp * fn, np.sqrt(margins)),
     }
+    return {name: top / np.where(bottom, bottom, 1) for name, (top, bottom) in fractions.items()}
 
 
 def resamples(labels: Labels, number: int = 1000) -> Iterator[NDArray[np.int64]]:

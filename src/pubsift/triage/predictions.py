@@ -1,0 +1,87 @@
+"""A model's verdicts on a set of papers, for all its topics, from scoring each paper once."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pubsift.models.shared.base import Floats, Mask
+from pubsift.progress import Progress
+from pubsift.record import Record
+from pubsift.triage.cutoff import CutOff
+from pubsift.triage.keep_decisions import Verdicts, tie_breaker
+from pubsift.triage.outcome import Outcome
+from pubsift.triage.ranking import bare_titles, score_all, unsure
+from pubsift.triage.rules import Rule, absent_fields, match
+from pubsift.triage.topics import TopicModels, cuts_for
+from pubsift.triage.training.topic_set import NOT_JUDGED
+
+log = logging.getLogger(__name__)
+
+Judged = NDArray[np.int8]  # for each paper: 1, 0 or `NOT_JUDGED`
+
+
+@dataclass(frozen=True)
+class Predictions:
+    models: TopicModels
+    records: Sequence[Record]
+    cut_offs: dict[str, CutOff]
+    rules: Sequence[Rule]
+    logits: Floats  # [papers, topics]
+    cuts: Floats  # [papers, topics]
+    rescued: Mask
+    matches: Mask  # [papers, rules]
+
+    @classmethod
+    def of(
+        cls,
+        models: TopicModels,
+        records: Sequence[Record],
+        cut_offs: Sequence[CutOff],
+        keep_unsure: bool,
+        rules: Sequence[Rule],
+        progress: Progress,
+    ) -> "Predictions":
+        for warning in absent_fields(rules, records):
+            log.warning("%s", warning)
+        return cls(
+            models,
+            records,
+            dict(zip(models.by_name, cut_offs, strict=True)),
+            rules,
+            score_all(models, records, progress),
+            cuts_for(cut_offs, bare_titles(records)),
+            np.array([keep_unsure and bool(unsure(record)) for record in records], bool),
+            match(rules, records, models.vocabulary),
+        )
+
+    def verdicts(self, topic: str, only_rules: Sequence[int] | None = None) -> Verdicts:
+        chosen = list(range(len(self.rules)) if only_rules is None else only_rules)
+        column = [list(self.cut_offs).index(topic)]
+        return Verdicts.by_topic(
+            [topic],
+            self.logits[:, column],
+            self.cuts[:, column],
+            self.rescued,
+            [self.rules[place] for place in chosen],
+            self.matches[:, chosen],
+        )[0]
+
+    def outcome(
+        self, topic: str, judged: Judged, only_rules: Sequence[int] | None = None
+    ) -> Outcome:
+        verdicts, places = self.verdicts(topic, only_rules), np.flatnonzero(judged != NOT_JUDGED)
+        merit, kept = verdicts.merit[places], verdicts.keep[places]
+        return Outcome(judged[places] == 1, merit, kept, self._ties[places], places, len(judged))
+
+    @cached_property
+    def seen(self) -> Mask:
+        """Which papers were in the training data."""
+        return np.array(list(map(self.models.triages[0].has_seen, self.records)), bool)
+
+    @cached_property
+    def _ties(self) -> NDArray[np.uint64]:
+        return np.array([tie_breaker(record.id) for record in self.records], np.uint64)

@@ -55,7 +55,7 @@ def ranked(store: Store, news: Sequence[News], progress: Progress) -> Finds:
     }
     model, basis = _model(store, progress)
     if not model:
-        return Finds(list(finds.values()), None, basis, [basis])
+        return Finds(list(finds.values()), warnings=[_NO_MODEL])
 
     piles: dict[tuple[float, str], list[Record]] = defaultdict(list)
     for find in finds.values():
@@ -127,7 +127,7 @@ def _model(store: Store, progress: Progress) -> tuple[Model | None, str]:
             pass
     if saved:
         return saved, f"Ranked by the saved model {store.scores.model_name}, and cut by it."
-    return None, _NO_MODEL
+    return None, ""
 
 
 @contextmanager

@@ -199,9 +199,10 @@ class _Report:
         self._topics = finds.model.topics if finds.model else topics_of(store)
         if outputs.digest:
             parts = _by_topic(finds) if finds.model and self._topics else _by_query(review, finds)
-            self._page = list(digest.digest_page(store.path.name, today, finds.basis, parts))
+            page = digest.digest_page(store.path.name, today, finds.basis, finds.warnings, parts)
+            self._page = list(page)
         if news and not finds.model and outputs.papers:
-            log.warning("%s", finds.basis)
+            log.warning("%s", finds.warnings[0])
         self._records = [find.record for find in finds.papers if find.keep or not kept_only]
         self.scores = {
             find.news.paper: find.record.scores or {"": find.record.score}
@@ -218,7 +219,7 @@ class _Report:
             kept_for={topic: kept_for[topic] for topic in self._topics},
             run=run,
             date=str(today),
-            model=finds.basis if finds.model else "",
+            model=finds.basis,
             watches=_of_each_watch(store, finds.papers),
             digest=outputs.digest,
             outputs=list(outputs.papers),

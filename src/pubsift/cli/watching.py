@@ -120,7 +120,8 @@ def watch(
                     again=again,
                     inputs=inputs,
                 )
-                note(str(result))
+                wrote = f"Wrote the papers of run {again} to {result.files or 'standard output'}."
+                note(str(result) if again is None else wrote)
             else:
                 note(f"To fetch what is new, now or from cron: pubsift watch {project}")
 

@@ -25,9 +25,11 @@ class Part:
     model: Triage | None = None
 
 
-def digest_page(name: str, day: date, basis: str, parts: Sequence[Part]) -> Iterator[str]:
-    shown = list(map(_laid_out, parts))
-    return render("digest.html", name=name, day=day, basis=basis, parts=shown, links=links_of)
+def digest_page(
+    name: str, day: date, basis: str, warnings: Sequence[str], parts: Sequence[Part]
+) -> Iterator[str]:
+    about = {"name": name, "day": day, "basis": basis, "warnings": warnings}
+    return render("digest.html", **about, parts=list(map(_laid_out, parts)), links=links_of)
 
 
 def _is_kept(record: Record) -> bool:

@@ -102,6 +102,9 @@ class PubMed:
             self._cache.put({f"doi {doi}": record.pmid for doi, record in found.items()})
             yield from found.items()
 
+    def is_cached(self, pmid: str) -> bool:
+        return self._cache.get(pmid) is not None
+
     def _cached(self, pmid: str, refresh: float) -> Record | None:
         if not (entry := self._cache.get(pmid)):
             return None

@@ -3,6 +3,7 @@
 import ipaddress
 import math
 import os
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -31,6 +32,7 @@ _TIMEOUT = httpx.Timeout(60, connect=3)
 _UNREACHED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, socksio.SOCKSError)
 
 _next_request: dict[str, float] = {}  # by address, so that clients in one process share a rate
+_taking_turns = threading.Lock()
 
 
 class BadReply(Exception):
@@ -174,9 +176,12 @@ class Service:
 
     def _paced(self) -> httpx.Client:
         self._client = self._client or new_client(self.name)
-        time.sleep(max(0.0, _next_request.get(self.address, 0.0) - time.monotonic()))
-        _next_request[self.address] = time.monotonic() + self.interval
-        return self._client
+        while True:
+            with _taking_turns:
+                if (wait := _next_request.get(self.address, 0.0) - time.monotonic()) <= 0:
+                    _next_request[self.address] = time.monotonic() + self.interval
+                    return self._client
+            time.sleep(wait)
 
     def _send(self, path: str, parameters: Mapping[str, str]) -> httpx.Response:
         client, address = self._paced(), f"{self.address}/{path}"

@@ -1,4 +1,4 @@
-"""Who may use the page: this machine's own browser, or whoever has the token."""
+"""Who may use a server: this machine's own programs, or whoever has the token."""
 
 import hmac
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pubsift.sources.service import is_loopback
@@ -27,6 +27,7 @@ class Guard:
     app: ASGIApp
     token: str | None
     cookie: str  # its name; browsers share cookies among a host's ports
+    for_programs: bool = False  # which are refused in JSON
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
@@ -41,12 +42,12 @@ class Guard:
     def _instead(self, request: Request) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if not self.token and not is_loopback(_name(host)):
-            return PlainTextResponse("This page answers only at localhost or 127.0.0.1.", 403)
+            return self._refusal(403, "This server answers only at localhost or 127.0.0.1.")
         from_elsewhere = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if origin not in (None, f"http://{host}", f"https://{host}") or (
             from_elsewhere and request.scope["path"] != "/"
         ):
-            return PlainTextResponse("Other sites may not use this page.", 403)
+            return self._refusal(403, "Other sites may not use this server. Call it directly.")
         if not self.token:
             return None
         if request.scope["path"] == "/" and self._fits(request.query_params.get("token")):
@@ -60,7 +61,17 @@ class Guard:
         as_utf8 = bearer.encode("latin-1").decode(errors="replace")
         if any(map(self._fits, (cookie, bearer, as_utf8, unquote(bearer)))):
             return None
-        return PlainTextResponse("Open the address that pubsift printed, with its token.", 401)
+        if self.for_programs:
+            return self._refusal(
+                401, "The access token is missing or wrong. Send 'Authorization: Bearer TOKEN'."
+            )
+        return self._refusal(401, "Open the address that pubsift printed, with its token.")
+
+    def _refusal(self, status: int, message: str) -> Response:
+        if not self.for_programs:
+            return PlainTextResponse(message, status)
+        challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+        return JSONResponse({"detail": message}, status, challenge)
 
     def _fits(self, given: str | None) -> bool:
         ours, theirs = ((text or "").encode(errors="replace") for text in (self.token, given))

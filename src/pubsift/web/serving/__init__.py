@@ -1,0 +1,1 @@
+"""A model's scores over HTTP, for other programs."""

@@ -13,6 +13,7 @@ from pubsift.api.model import Model, as_model
 from pubsift.api.papers import Papers, PathLike, as_path
 from pubsift.api.protocol import as_protocol, as_search
 from pubsift.api.reporting import write_report
+from pubsift.api.topics import Listed
 from pubsift.api.watching import Update, as_day, update
 from pubsift.errors import UsageError
 from pubsift.formats.output import check_writable
@@ -30,6 +31,7 @@ from pubsift.review.consensus import AWAITING, STATES, VOTED
 from pubsift.review.entries import (
     ABSTRACT,
     ANSWERS,
+    BY_TOPIC,
     DECISIONS,
     FULL_TEXT,
     IRRELEVANT,
@@ -37,23 +39,27 @@ from pubsift.review.entries import (
     RELEVANT,
     SEARCH,
     SKIP,
+    TICKED,
     UNREAD,
     Entry,
+    is_topic,
 )
-from pubsift.review.exporting import exported, numbered
 from pubsift.review.importing import Added
 from pubsift.review.order.encoder import encoder_name
 from pubsift.review.overview import Step, next_step, tally
 from pubsift.review.pilot import drawn
 from pubsift.review.protocol import Protocol
 from pubsift.review.search_log import Logged, describe, search_log
+from pubsift.review.selecting import Selection, selected
 from pubsift.review.sequence import aim_of, set_aim
 from pubsift.review.session import Review
 from pubsift.review.status import Status, status_of
 from pubsift.review.store.connection import storable
 from pubsift.review.store.protocols import Amendment
+from pubsift.review.store.topics import tidy_topics
 from pubsift.review.store.watches import Watch
 from pubsift.review.studies import Suggestion
+from pubsift.review.ticking import Ticks
 from pubsift.triage import modelfile
 from pubsift.wording import count, not_among
 
@@ -78,6 +84,7 @@ class Paper:
     number: int
     record: Record
     chosen: str = SEARCH
+    topic: str | None = None  # whose queue brought it
 
 
 class Project:
@@ -112,8 +119,9 @@ class Project:
         self,
         papers: Papers | None = None,
         *,
-        relevant: Papers | None = None,
-        irrelevant: Papers | None = None,
+        relevant: Listed = None,
+        irrelevant: Listed = None,
+        topics: str | Sequence[str] | None = None,
         reviewer: str | None = None,
         source: str | None = None,
         method: str | None = None,
@@ -124,10 +132,11 @@ class Project:
         """Add papers with their labels, or a colleague's project with its judgements.
 
         `reviewer` says whose they are. Without it, labels are known to all reviewers. `source`,
-        `method`, `date` and `strategy` go into the search log.
+        `method`, `date` and `strategy` go into the search log. `topics` is the column that lists
+        each paper's topics, or a column of labels for each topic.
         """
         search = as_search(source, method, date, strategy)
-        gathered = Gathered.of(papers, relevant, irrelevant, search, Progress(progress))
+        gathered = Gathered.of(papers, relevant, irrelevant, search, Progress(progress), topics)
         return gathered.add_to(self._store, reviewer, Progress(progress))
 
     def configure(
@@ -144,11 +153,15 @@ class Project:
         votes: int | None = None,
         pilot: int | None = None,
         reviewer: str | None = None,
+        topics: Iterable[str] | None = None,
+        designs: bool | None = None,
     ) -> None:
         """Say how to order the papers, what the stopping test aims at, and what the protocol is.
 
         "" removes a start or the encoder. `recall` and `missed` each take the other's place.
         `reviewer` is who changes the protocol, its `votes` or the size of the `pilot`.
+        `topics` are all the project's topics; one that is left out keeps its judgements, hidden.
+        `designs=False` turns the scoring of study designs off.
         """
         if seed is not None and not 0 <= seed < 2**32:
             raise UsageError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
@@ -156,12 +169,16 @@ class Project:
         encoder = None if encoder is None else encoder_name(encoder)
         saved = as_model(model) if model else None
         topic = topic and " ".join(storable(topic).split())
-        changes = {"topic": topic, "seed": seed, "encoder": encoder}
+        changes = {"topic": topic, "seed": seed, "encoder": encoder, "designs": designs}
+        names = None if topics is None else tidy_topics(topics)
         if (protocol, votes, pilot) != (None, None, None):
             self._amend(protocol, votes, pilot, reviewer)
         if model is not None:
             name = (saved and saved.name) or "given in Python"
-            self._store.scores.keep_model(name, modelfile.to_bytes(saved.models) if saved else None)
+            content = modelfile.to_bytes(saved.models) if saved else None
+            self._store.scores.keep_model(name, content, saved.topics if saved else [])
+        if names is not None:
+            self._store.topics.set(self._store.reviewer(reviewer), names)
         for name, value in changes.items():
             if value is not None:
                 self._store.settings.set(name, value)
@@ -186,6 +203,13 @@ class Project:
     def protocol(self) -> Protocol:
         return self._store.protocols.current
 
+    @property
+    def topics(self) -> list[str]:
+        return self._store.topics.names
+
+    def rename_topic(self, old: str, new: str, *, reviewer: str | None = None) -> None:
+        self._store.topics.change(self._store.reviewer(reviewer), rename={old: new})
+
     def amendments(self) -> list[Amendment]:
         """Give the protocol's changes, the oldest first."""
         return list(self._store.protocols.history())
@@ -207,22 +231,44 @@ class Project:
         return describe(self._store, id, as_search(source, method, date, strategy))
 
     def next(
-        self, reviewer: str | None = None, stage: str = ABSTRACT, *, only: str | None = None
+        self,
+        reviewer: str | None = None,
+        stage: str = ABSTRACT,
+        *,
+        only: str | None = None,
+        topic: str | None = None,
+        design: str | None = None,
     ) -> Paper | None:
         """Learn from the reviewer's judgements, and give the likeliest paper that needs their vote.
 
-        `only` keeps to those that are "awaiting" a further vote, "new", or in the "pilot".
+        `only` keeps to those that are "awaiting" a further vote, "new", or in the "pilot", and
+        `design` to those that may be of that study design. `topic` takes that topic's queue.
         """
-        number, chosen = self.review.session(reviewer, stage).next(only)
-        return replace(self.paper(number), chosen=chosen) if number else None
+        session = self.review.session(reviewer, stage, topic)
+        number, chosen = session.next(only, design)
+        return self._brought(number, chosen, session.stage) if number else None
+
+    def _brought(self, number: int, chosen: str, stage: str) -> Paper:
+        topic = self._store.topics.find(stage).name if is_topic(stage) else None
+        return replace(self.paper(number), chosen=chosen, topic=topic)
 
     def paper(self, number: int) -> Paper:
         stored = self._store.papers
         return Paper(stored.paper_of(number), stored.paper(number))
 
-    def papers(self, decision: str | Sequence[str] = "all", stage: str = ABSTRACT) -> list[Paper]:
+    def papers(
+        self,
+        decision: str | Sequence[str] = "all",
+        stage: str = ABSTRACT,
+        *,
+        topic: str | None = None,
+        design: str | None = None,
+        sort: str | None = None,
+        scores: bool = False,
+    ) -> list[Paper]:
         """Give what `records` gives, with the papers' numbers."""
-        return [Paper(*found) for found in numbered(self._store, _states(decision, stage), stage)]
+        selection = Selection(_states(decision, stage), stage, topic, design, sort)
+        return [Paper(*found) for found in selected(self.review, selection, scores)]
 
     def search(self, text: str) -> list[Paper]:
         return list(map(self.paper, sorted(self.review.session().search(text))))
@@ -230,8 +276,10 @@ class Project:
     def judge(
         self,
         paper: Paper | int,
-        decision: str | int,
+        decision: str | int | None = None,
         *,
+        topics: Ticks | None = None,
+        topic: str | None = None,
         reviewer: str | None = None,
         note: str | None = None,
         tags: Iterable[str] | None = None,
@@ -241,11 +289,18 @@ class Project:
     ) -> None:
         """Store "relevant" (or 1), "irrelevant" (or 0), "skip" or "unread"; it is then on disk.
 
-        An abstract may also be "maybe", and a full text "not retrieved".
+        An abstract may also be "maybe", and a full text "not retrieved". `topics` lists all the
+        topics that the paper has, or maps some to 1, 0 or None. With `topic`, the decision is on
+        that topic alone, as it is for a paper from a topic's queue that is given no `topics`.
         """
-        chosen = paper.chosen if isinstance(paper, Paper) else SEARCH
-        named: dict[str | int, str] = {1: RELEVANT, 0: IRRELEVANT}
-        self.review.session(reviewer, stage).judge(
+        if (decision, topics, note, tags, reason) == (None,) * 5:
+            raise UsageError("Give a decision, the paper's topics, or a note.")
+        chosen, queue = (paper.chosen, paper.topic) if isinstance(paper, Paper) else (SEARCH, None)
+        if topic is None and topics is None and stage == ABSTRACT:
+            topic = queue
+        brought_by = self._store.topics.find(queue).question if queue else ABSTRACT
+        named: dict[object, str | None] = {1: RELEVANT, 0: IRRELEVANT, None: None}
+        self.review.session(reviewer, stage, topic).judge(
             [_number(paper)],
             named.get(decision, str(decision)),
             chosen,
@@ -253,12 +308,20 @@ class Project:
             tags=tags,
             reason=reason,
             settles=settles,
+            topics=topics,
+            queue=brought_by if topic or queue else None,
         )
 
     def undo(self, reviewer: str | None = None, stage: str | None = None) -> list[Paper]:
         """Take back the reviewer's last judgement, by a new entry, and give its papers."""
+        papers: dict[int, Paper] = {}
         taken = self.review.session(reviewer).undo(stage=stage)
-        return [replace(self.paper(entry.record), chosen=entry.chosen) for entry in taken]
+        for entry in sorted(taken, key=lambda entry: entry.chosen in (BY_TOPIC, TICKED)):
+            if (number := self._store.papers.paper_of(entry.record)) not in papers:
+                is_own = entry.chosen not in (BY_TOPIC, TICKED)
+                came = self._brought(number, entry.chosen, entry.stage) if is_own else None
+                papers[number] = came or self.paper(number)
+        return list(papers.values())
 
     def history(self) -> list[Entry]:
         """Give every entry that was ever made, the oldest first."""
@@ -276,9 +339,23 @@ class Project:
         """Give the pairs of reports that share a registration number, and are not decided."""
         return studies.suggestions(self._store)
 
-    def records(self, decision: str | Sequence[str] = "all", stage: str = ABSTRACT) -> list[Record]:
-        """Give the papers as `export` writes them."""
-        return list(exported(self._store, _states(decision, stage), stage))
+    def records(
+        self,
+        decision: str | Sequence[str] = "all",
+        stage: str = ABSTRACT,
+        *,
+        topic: str | None = None,
+        design: str | None = None,
+        sort: str | None = None,
+        scores: bool = False,
+    ) -> list[Record]:
+        """Give the papers as `export` writes them, but with scores only if they are asked for.
+
+        `topic` keeps those that the team has put in it, and `design` those that may be of that
+        study design. `sort` is a design whose likeliest papers come first.
+        """
+        found = self.papers(decision, stage, topic=topic, design=design, sort=sort, scores=scores)
+        return [paper.record for paper in found]
 
     def export(
         self,
@@ -287,8 +364,12 @@ class Project:
         decision: str | Sequence[str] = "all",
         format: str | None = None,
         stage: str = ABSTRACT,
+        topic: str | None = None,
+        design: str | None = None,
+        sort: str | None = None,
+        scores: bool = True,
     ) -> int:
-        """Write the papers with the team's decisions, notes, tags and reasons, and count them."""
+        """Write the papers with the team's decisions, notes, topics and scores, and count them."""
         path = as_path(path)
         format = format_for(path, format or ("jsonl" if path == STANDARD_STREAM else None))
         states = _states(decision, stage)
@@ -301,7 +382,9 @@ class Project:
                     "ruled out. --stage full_text gives the finally included ones.",
                     count(gone, "paper"),
                 )
-        return write_path(exported(self._store, states, stage), path, format)
+        selection = Selection(states, stage, topic, design, sort)
+        found = selected(self.review, selection, with_scores=scores and format != "pmids")
+        return write_path((record for _, record in found), path, format)
 
     def status(self, report: PathLike | None = None, *, folder: PathLike | None = None) -> Status:
         """Count the papers.

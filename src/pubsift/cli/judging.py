@@ -31,33 +31,54 @@ def judge(
         ),
     ] = None,
     stage: reviewing.Stage = "abstract",
+    topic: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Take this topic's queue, or decide on this topic alone."),
+    ] = None,
+    topics: Annotated[
+        str | None,
+        Option(metavar="NAMES", help="All of the paper's topics, with ; between; '' for none."),
+    ] = None,
+    design: reviewing.Design = None,
     reviewer: Annotated[str | None, Option(metavar="NAME", help="Who judges.")] = None,
     reason: Annotated[str | None, Option(metavar="TEXT", help="Why it is excluded.")] = None,
     remark: Annotated[str | None, Option("--note", metavar="TEXT", help="A note on it.")] = None,
     settles: Annotated[bool, Option("--settle", help="Decide it for the whole team.")] = False,
 ) -> None:
     """Show a review's next paper, or judge one."""
-    if decision is None and (reason or remark or settles):
+    judges = decision is not None or topics is not None
+    if (judges and not paper) or (not judges and (reason or remark or settles)):
         raise UsageError("Give the paper and the decision, as in: 12 irrelevant --reason Rats.")
     with working(bar=False), pubsift.Project(project, create=False) as opened:
-        found = _paper(opened, paper) if paper else _next(opened, reviewer, stage)
-        if found and decision:
+        found = _paper(opened, paper) if paper else _next(opened, reviewer, stage, topic, design)
+        if found and judges:
             opened.judge(
                 found,
                 decision,
+                topic=topic,
+                topics=topics,
                 reviewer=reviewer,
                 note=remark,
                 reason=reason,
                 stage=stage,
                 settles=settles,
             )
-            note(f"Saved {found.number} as {decision}: {found.record.title}")
+            said = [f"as {decision}" + (f" to {topic}" if topic else "")] if decision else []
+            if topics is not None:
+                said.append(f"in {topics}" if topics else "in no topic")
+            note(f"Saved {found.number} {', '.join(said)}: {found.record.title}")
         elif found:
             print(f"{found.number}. {plain(found.record.title)}\n\n{plain(found.record.abstract)}")
+        elif topic or design:
+            note("No paper is left in this queue.")
         note(f"Next: {opened.next_step(reviewer).text}")
 
 
-def _next(project: "Project", reviewer: str | None, stage: str) -> "Paper | None":
+def _next(
+    project: "Project", reviewer: str | None, stage: str, topic: str | None, design: str | None
+) -> "Paper | None":
+    if topic or design:
+        return project.next(reviewer, stage, topic=topic, design=design)
     step = project.next_step(reviewer)
     is_part = step.name in ("awaiting", "new") and step.stage == stage
     return project.next(reviewer, stage, only=step.name if is_part else None)

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -11,7 +11,10 @@ from pubsift.cli import options as shared
 from pubsift.cli.console import note, note_written, working
 from pubsift.cli.files import Output
 from pubsift.errors import UsageError
-from pubsift.wording import count
+from pubsift.wording import count, some
+
+if TYPE_CHECKING:
+    from pubsift.api.project import Project
 
 ProjectFile = Annotated[
     Path, Argument(metavar="PROJECT", readable=False, help="One file, such as review.pubsift.")
@@ -53,6 +56,14 @@ StrategyFile = Annotated[
     Path | None, Option(metavar="FILE", readable=False, help="The strategy, from a text file.")
 ]
 Stage = Annotated[str, Option(metavar="NAME", help="What is judged: abstract or full_text.")]
+Design = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="Only papers that may be of this study design: rct, systematic-review, animal or "
+        "case-report.",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
@@ -62,8 +73,9 @@ def add(
         list[Path] | None,
         Argument(metavar="IN", readable=False, help="Files of papers, or a colleague's project."),
     ] = None,
-    relevant: shared.Relevant = None,
-    irrelevant: shared.Irrelevant = None,
+    relevant: shared.Listed = None,
+    irrelevant: shared.Listed = None,
+    topics: shared.Topics = None,
     reviewer: Annotated[
         str | None, Option(metavar="NAME", help="Whose judgements these are, if one reviewer's.")
     ] = None,
@@ -76,7 +88,7 @@ def add(
     model: Start = None,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
-    label_column: shared.LabelColumn = None,
+    label_column: shared.LabelColumns = None,
     encoding: shared.Encoding = None,
 ) -> None:
     """Start a review project, or add papers to one."""
@@ -85,17 +97,35 @@ def add(
     from pubsift.progress import Progress
 
     search = as_search(source, method, date, strategy_of(strategy, strategy_file))
-    files = shared.reading(title_column, abstract_column, label_column, encoding)
+    columns = label_column if label_column and len(set(label_column)) > 1 else []
+    if columns and topics:
+        raise UsageError("--topics and --label-column each say where the topics are. Give one.")
+    label = label_column[0] if label_column and not columns else None
+    files = shared.reading(title_column, abstract_column, label, encoding)
+    listed = shared.listed(relevant, files), shared.listed(irrelevant, files)
     with working() as listener:
         if project.exists():
             pubsift.Project(project).close()  # refuse what is no project before a long reading
         saved, progress = model and pubsift.load(model), Progress(listener)
-        gathered = Gathered.of(files(inputs), files(relevant), files(irrelevant), search, progress)
+        gathered = Gathered.of(files(inputs), *listed, search, progress, topics or columns)
         with pubsift.Project(project) as opened:
             added = gathered.add_to(opened.review.store, reviewer, progress)
             opened.configure(topic=topic, model=saved)
-            papers = count(len(opened), "paper")
+            papers, offer = count(len(opened), "paper"), _offer_of_topics(opened)
     note(f"{added}\n{project} holds {papers}. To screen them: pubsift review {project}")
+    if saved and offer:
+        note(offer)
+
+
+def _offer_of_topics(project: "Project") -> str:
+    own = {name.casefold() for name in project.topics}
+    names = [n for n in project.review.store.scores.model_topics if n.casefold() not in own]
+    if not names:
+        return ""
+    return (
+        f"The model has topics that the project lacks: {some(names)}. To take them over: "
+        f"pubsift topics {project.path} --from-model"
+    )
 
 
 def strategy_of(text: str | None, file: Path | None) -> str | None:
@@ -181,12 +211,27 @@ def export(
         ),
     ] = None,
     stage: Stage = "abstract",
+    topic: Annotated[str | None, Option(metavar="NAME", help="Only this topic's papers.")] = None,
+    design: Design = None,
+    sort: Annotated[
+        str | None, Option(metavar="DESIGN", help="Put the likeliest of this study design first.")
+    ] = None,
+    no_scores: Annotated[
+        bool, Option("--no-scores", help="Leave the scores out, which is quicker.")
+    ] = False,
     format: shared.Format = None,
 ) -> None:
-    """Write a project's papers with their decisions, notes and tags."""
+    """Write a project's papers with their decisions, notes, topics and scores."""
     with working(), pubsift.Project(project, create=False) as opened:
         written = opened.export(
-            output, decision=",".join(decision or ["all"]), format=format, stage=stage
+            output,
+            decision=",".join(decision or ["all"]),
+            format=format,
+            stage=stage,
+            topic=topic,
+            design=design,
+            sort=sort,
+            scores=not no_scores,
         )
     note_written(written, output)
 

@@ -70,9 +70,22 @@ def show_status(status: "Status") -> None:
         verdict = status.lasting_stops.get(name) or f"{result.verdict} {result.outlook}"
         lines.append(f"{name}: {verdict}".rstrip())
     lines += [status.pilot.summary] if status.pilot else []
-    lines += [*map(str, status.agreements), *_full_texts(status)]
+    lines += [*map(str, status.agreements), *_topics(status), *_full_texts(status)]
     lines += map(str, status.retracted)
     print("\n".join(map(plain, lines)), flush=True)
+
+
+def _topics(status: "Status") -> Iterator[str]:
+    for name, topic in status.topics.items():
+        numbers = {
+            "not in it": topic.excluded,
+            "in conflict": topic.conflicts,
+            "awaiting a vote": topic.awaiting_vote,
+            "not judged": topic.not_judged,
+        }
+        listed = "".join(f", {number:,} {state}" for state, number in numbers.items() if number)
+        yield f"Topic {name}: {count(topic.included, 'paper')}{listed}."
+        yield from (f"  {reviewer}: {test.verdict}" for reviewer, test in topic.stopping.items())
 
 
 def _full_texts(status: "Status") -> Iterator[str]:

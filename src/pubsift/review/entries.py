@@ -11,11 +11,14 @@ from dataclasses import dataclass, replace
 RELEVANT, IRRELEVANT, SKIP, UNREAD, UNDO = "relevant", "irrelevant", "skip", "unread", "undo"
 MAYBE, NOT_RETRIEVED = "maybe", "not retrieved"
 ABSTRACT, FULL_TEXT = STAGES = "abstract", "full_text"
+TOPIC = "topic:"  # how the question of each topic starts. It is judged like a stage
 DECISIONS = {  # of one reviewer's several, the first counts
     ABSTRACT: (RELEVANT, MAYBE, IRRELEVANT, SKIP, UNREAD),
     FULL_TEXT: (RELEVANT, IRRELEVANT, NOT_RETRIEVED, SKIP, UNREAD),
 }
 MODEL, RANDOM, LIST, SEARCH, IMPORT = "model", "random", "list", "search", "import"
+# How a paper came to be judged at one question while another's queue brought it.
+BY_TOPIC, TICKED = "topic", "ticked"
 LABELS = {RELEVANT: 1, MAYBE: 1, IRRELEVANT: 0}
 ANSWERS = {
     RELEVANT: RELEVANT,
@@ -24,6 +27,14 @@ ANSWERS = {
     NOT_RETRIEVED: NOT_RETRIEVED,
 }
 NOBODY = ""  # the reviewer of labels that came with a file, which all reviewers share
+
+
+def is_topic(stage: str) -> bool:
+    return stage.startswith(TOPIC)
+
+
+def decisions_at(stage: str) -> tuple[str, ...]:
+    return (RELEVANT, IRRELEVANT, SKIP, UNREAD) if is_topic(stage) else DECISIONS[stage]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -76,7 +87,7 @@ def standing(holding: Sequence[Entry], by_uid: Mapping[str, Entry]) -> list[Entr
 
 
 def precedence(entry: Entry) -> tuple[bool, int]:
-    return entry.remark, DECISIONS[entry.stage].index(entry.decision)
+    return entry.remark, decisions_at(entry.stage).index(entry.decision)
 
 
 def combined(entries: Sequence[Entry]) -> Entry | None:

@@ -1,7 +1,8 @@
 """A project's papers as records with their outcome, and that outcome read back from a record."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from pubsift.formats.cleaning.values import as_text, split_list
 from pubsift.record import Record
@@ -25,10 +26,19 @@ from pubsift.review.studies import study_name, study_of
 
 _NAMES = ("status", "note", "tags", "reason", "by", "at", "chosen", "votes", "assisted")
 _OF_FULL_TEXT = ("status", "note", "tags", "reason", "by", "at", "votes", "assisted")
+_OTHERS = ("study", "full_text", "topic_votes")
 FIELDS = {
     name: f"review_{name}"
-    for name in (*_NAMES, *(f"full_text_{name}" for name in _OF_FULL_TEXT), "study", "full_text")
+    for name in (*_NAMES, *(f"full_text_{name}" for name in _OF_FULL_TEXT), *_OTHERS)
 }
+SCORES = {  # a topic's or a design's field has ":" and its name after this
+    "order": "review_score",
+    "model": "review_model_score",
+    "watch": "review_watch_score",
+    "design": "review_design_score",
+    "likely": "review_design",
+}
+TOPICS, TOPICS_JUDGED = "topics", "topics_judged"
 
 
 @dataclass(frozen=True)
@@ -64,6 +74,10 @@ def was_exported(record: Record) -> bool:
     return record.extra.get(FIELDS["status"]) in STATES
 
 
+def is_outcome_field(name: str) -> bool:
+    return name in FIELDS.values() or name.partition(":")[0] in SCORES.values()
+
+
 def exported(
     store: Store, states: Collection[str] = STATES, stage: str = ABSTRACT
 ) -> Iterator[Record]:
@@ -77,6 +91,7 @@ def numbered(store: Store, states: Collection[str], stage: str) -> Iterator[tupl
     wanted = set(sought(store)) if texts or stage == FULL_TEXT else set()
     is_team = len(store.reviewers) > 1 or store.protocols.current.votes is not None
     study_names, files, ids = _study_names(store), store.documents.names(), set()
+    topics = {topic.name: store.judgements_at(topic.question).outcomes() for topic in store.topics}
     for number, record in store.papers:
         while record.id in ids:  # two files may each number their records from 1
             record.id += f"-{number}"
@@ -93,7 +108,28 @@ def numbered(store: Store, states: Collection[str], stage: str) -> Iterator[tupl
         fields |= {"study": study_names.get(number, ""), "full_text": files.get(number, "")}
         record.label = LABELS.get(state)
         record.extra |= {FIELDS[name]: value for name, value in fields.items() if value}
+        if topics:
+            if TOPICS in record.extra:  # it came with the record, and was not taken for labels
+                record.extra[f"{TOPICS}_2"] = record.extra[TOPICS]
+            own = {name: outcomes.get(number, UNTOUCHED) for name, outcomes in topics.items()}
+            record.extra |= _topic_fields(own, is_team)
         yield number, record
+
+
+def _topic_fields(outcomes: Mapping[str, Outcome], with_votes: bool) -> dict[str, Any]:
+    """A list alone can't tell a topic that the paper lacks from one that is not decided."""
+    labels = {name: LABELS.get(outcome.state) for name, outcome in outcomes.items()}
+    fields: dict[str, Any] = {
+        TOPICS: [name for name, label in labels.items() if label],
+        TOPICS_JUDGED: labels,
+    }
+    lines = []
+    for name, outcome in outcomes.items():
+        votes = outcome.votes + outcome.settlements
+        if with_votes and any(vote.label for vote in votes):
+            said = (f"{_voter(vote)} {'yes' if vote.label else 'no'}" for vote in votes)
+            lines.append(f"{name}: {', '.join(said)}")
+    return fields | ({FIELDS["topic_votes"]: "; ".join(lines)} if lines else {})
 
 
 def _study_names(store: Store) -> dict[int, str]:
@@ -123,5 +159,8 @@ def _fields(outcome: Outcome, with_votes: bool) -> dict[str, str]:
 
 
 def _vote(entry: Entry) -> str:
-    who = f"settled by {entry.reviewer}" if entry.settles else entry.reviewer or "imported"
-    return f"{who}: {entry.decision}" + (f" ({entry.reason})" if entry.reason else "")
+    return f"{_voter(entry)}: {entry.decision}" + (f" ({entry.reason})" if entry.reason else "")
+
+
+def _voter(entry: Entry) -> str:
+    return f"settled by {entry.reviewer}" if entry.settles else entry.reviewer or "imported"

@@ -2,19 +2,23 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
 from pubsift.progress import Progress
-from pubsift.review.entries import ANSWERS, IMPORT, LABELS, NOBODY, Entry
+from pubsift.review.entries import ABSTRACT, ANSWERS, IMPORT, IRRELEVANT, LABELS, NOBODY, Entry
 from pubsift.review.exporting import Carried
+from pubsift.review.judging import uid_for
 from pubsift.review.placing import Batch, Plan, placing
 from pubsift.review.sequence import keep_results, results_so_far
 from pubsift.review.store import Store
 from pubsift.review.store.authors import Author
 from pubsift.review.store.connection import now
 from pubsift.review.store.imports import Import
+from pubsift.review.store.judgements import Judgements
+from pubsift.review.store.topics import Topic
+from pubsift.review.ticking import DECISION_FOR, EXCLUDED
 from pubsift.wording import count, some
 
 log = logging.getLogger(__name__)
@@ -34,6 +38,7 @@ class Added:
     imports: tuple[int, ...] = field(default=(), compare=False)
     round: int = 0  # the search round that it opened, if any
     described: int = field(default=0, compare=False)  # known files whose search is now another
+    topics: tuple[str, ...] = ()  # that are new to the project
 
     def __add__(self, other: "Added") -> "Added":
         sums = {name: value + getattr(other, name) for name, value in vars(self).items()}
@@ -53,6 +58,8 @@ class Added:
             parts.append(f"{count(self.doubtful, 'doubtful pair')} can be settled on the page.")
         if self.judgements:
             parts.append(f"Took over {count(self.judgements, 'judgement')}.")
+        if self.topics:
+            parts.append(f"New topics: {some(self.topics, 12)}.")
         return " ".join(parts)
 
 
@@ -94,6 +101,8 @@ def write(store: Store, plan: Plan, whose: str = NOBODY) -> Added:
         if p.numbers and one.uid not in stored
     ]
     entries = _take_over(store, carried, whose, rounds.latest)
+    topics = store.topics.names
+    entries += list(_take_topics(store, plan, imports, entries, whose, rounds.latest))
     for one in imports:
         if one.uid not in stored and any(entry.action == one.uid for entry in entries):
             stored[one.uid] = store.imports.add(one)
@@ -118,6 +127,7 @@ def write(store: Store, plan: Plan, whose: str = NOBODY) -> Added:
         imports=tuple(stored.values()),
         round=opened,
         described=len(described - first.keys()),
+        topics=tuple(name for name in store.topics.names if name not in topics),
     )
 
 
@@ -127,8 +137,7 @@ class Rounds:
     def __init__(self, store: Store) -> None:
         self._store, self.latest = store, store.sources.round
         self.sources = {source.number: source for source in store.sources.all() if source.stands}
-        judgements = store.judgements
-        used = (entry.round for entry in judgements.entries if entry.chosen != IMPORT)
+        used = (e.round for one in _screened(store) for e in one.entries if e.chosen != IMPORT)
         self._last_used = max(used, default=0)
         self._results = results_so_far(store)
 
@@ -144,13 +153,54 @@ class Rounds:
         return 0
 
 
+def _screened(store: Store) -> list[Judgements]:
+    """Give the judgements of abstracts, and those of each topic."""
+    return list(map(store.judgements_at, [ABSTRACT, *store.topics.judged()]))
+
+
+def _take_topics(
+    store: Store,
+    plan: Plan,
+    imports: Sequence[Import],
+    labels: Sequence[Entry],
+    whose: str,
+    round: int,
+) -> Iterator[Entry]:
+    """Take the topics that came with the records. One that comes as irrelevant has none."""
+    given = {
+        (one.uid, placed.numbers[place]): {name.casefold(): label for name, label in own.items()}
+        for one, placed in zip(imports, plan.placed, strict=True)
+        for place, own in placed.batch.topics.items()
+    }
+    names = (name for one in plan.placed for own in one.batch.topics.values() for name in own)
+    store.topics.change(store.reviewer(whose), add=list(dict.fromkeys(names)))
+    paper_of, merged = store.judgements.paper_of, store.papers.merged()
+    stated = {merged.get(record, record) for _, record in given}
+    excluded = [e for e in labels if e.decision == IRRELEVANT and paper_of(e) not in stated]
+    for topic in store.topics:
+        judged = store.judgements_at(topic.question).standing()
+        carried = [
+            (action, record, Carried(DECISION_FOR[label]))
+            for (action, record), own in given.items()
+            if (label := own.get(topic.name.casefold())) is not None
+        ]
+        no = Carried(IRRELEVANT, reason=EXCLUDED)
+        carried += [(e.action, e.record, no) for e in excluded if paper_of(e) not in judged]
+        yield from _take_over(store, carried, whose, round, topic)
+
+
 def _take_over(
-    store: Store, carried: Collection[tuple[str, int, Carried]], whose: str, round: int
+    store: Store,
+    carried: Collection[tuple[str, int, Carried]],
+    whose: str,
+    round: int,
+    topic: Topic | None = None,
 ) -> list[Entry]:
     """Make entries of what came with the records, for the papers that have no judgement yet."""
     if not carried:
         return []
-    judgements, merged, at = store.judgements, store.papers.merged(), now()
+    stage = topic.question if topic else ABSTRACT
+    judgements, merged, at = store.judgements_at(stage), store.papers.merged(), now()
     by_paper = defaultdict(list)
     for action, record, judgement in carried:
         by_paper[merged.get(record, record)].append((action, record, judgement))
@@ -168,14 +218,14 @@ def _take_over(
         log.warning(
             "Left %s as before, since the labels given contradict each other or a judgement in "
             "the project: %s.",
-            count(len(contested), "paper"),
+            count(len(contested), "paper") + (f" in the topic {topic.name}" if topic else ""),
             some([store.papers.paper(paper).id for paper in contested[:10]], 10)
             + (", ..." if len(contested) > 10 else ""),
         )
     author = store.authors.writer(whose) if whose and taken else Author(NOBODY, NOBODY)
     return [
         Entry(
-            uid=f"{action}-{record}",
+            uid=uid_for(action, record, stage),
             action=action,
             record=record,
             reviewer=author.name,
@@ -183,6 +233,7 @@ def _take_over(
             at=at,
             chosen=IMPORT,
             round=round,
+            stage=stage,
             **vars(judgement),
         )
         for action, record, judgement in taken
@@ -206,7 +257,7 @@ def withdraw(store: Store, number: int, withdrawn: bool = True) -> str:
 
 def _size(store: Store) -> tuple[int, int, int]:
     """Count the papers, the votes and labels, and the records that only a judgement keeps."""
-    standing = store.judgements.standing().items()
+    standing = (item for one in _screened(store) for item in one.standing().items())
     labels = {(p, e.reviewer) for p, entries in standing for e in entries if e.label is not None}
     kept = store.sources.withdrawn_records() - store.papers.hidden()
     return len(store.papers), len(labels), len(kept)

@@ -1,10 +1,11 @@
-"""Makes the entries for what a reviewer does: a judgement, a settlement, a remark or an undo."""
+"""Makes the entries for what a reviewer does: a vote, a settlement, a remark or an undo."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from pubsift.errors import UsageError
 from pubsift.review.entries import (
+    ABSTRACT,
     FULL_TEXT,
     IMPORT,
     IRRELEVANT,
@@ -15,6 +16,7 @@ from pubsift.review.entries import (
     UNREAD,
     Entry,
     combined,
+    is_topic,
 )
 from pubsift.review.store import Store
 from pubsift.review.store.authors import Author
@@ -63,9 +65,10 @@ def entry_for(store: Store, author: Author, paper: int, said: Judgement) -> Entr
     if old and is_own and old.answer and decision == old.decision:
         assisted = old.assisted  # it was decided then, whatever has been shown since
     else:
-        assisted = store.answers.were_shown(author.name, said.stage, paper)
+        stage = ABSTRACT if is_topic(said.stage) else said.stage
+        assisted = store.answers.were_shown(author.name, stage, paper)
     return Entry(
-        uid=f"{said.action}-{paper}",
+        uid=uid_for(said.action, paper, said.stage),
         action=said.action,
         record=old.record if old and said.decision is None else store.papers.shown(paper),
         reviewer=author.name,
@@ -84,6 +87,10 @@ def entry_for(store: Store, author: Author, paper: int, said: Judgement) -> Entr
         stage=said.stage,
         assisted=assisted,
     )
+
+
+def uid_for(action: str, paper: int, stage: str) -> str:
+    return f"{action}-{paper}-{stage}" if is_topic(stage) else f"{action}-{paper}"
 
 
 def _reason(old: Entry | None, decision: str, given: str | None) -> str:

@@ -15,7 +15,7 @@ from uuid import uuid4
 
 from pubsift.progress import Progress
 from pubsift.review.documents.merging import take_documents
-from pubsift.review.entries import NOBODY, STAGES, Entry
+from pubsift.review.entries import FULL_TEXT, NOBODY, Entry
 from pubsift.review.importing import Added, Rounds
 from pubsift.review.linking import Link
 from pubsift.review.placing import Batch, Plan, placing
@@ -150,7 +150,8 @@ def _merge(store: Store, copy: Copy, plan: Plan, whose: str) -> Added:
     after, (records, papers) = _votes(store), plan.arrivals()
     _warn_of_changes(store, copy, before, after)
     paper_of = store.judgements.paper_of
-    judged = {(paper_of(e), e.reviewer, e.stage) for e in after.values() if e.uid not in before}
+    votes = (entry for entry in after.values() if entry.uid not in before)
+    judged = {(paper_of(e), e.reviewer, e.stage == FULL_TEXT) for e in votes}  # with their ticks
     return Added(len(records), len(papers), len(plan.doubts), len(judged), (), (via,), opened)
 
 
@@ -203,10 +204,13 @@ def _take_protocol(store: Store, copy: Copy, numbers: dict[int, int], via: int) 
         for change in copy.protocol
         if change.uid not in have
     ]
+    topics = store.topics.names
     store.protocols.add(new)
     store.imports.note_brought((change.uid for change in new), via)
     if have and (changes := "; ".join(store.protocols.current.changes_since(before))):
         log.warning("%s has changed the protocol. %s.", copy.name, changes.rstrip("."))
+    if topics and topics != (names := store.topics.names):
+        log.warning("%s has changed the topics to: %s.", copy.name, "; ".join(names) or "none")
     return len(new)
 
 
@@ -287,7 +291,7 @@ def _names_for(author: Author, copy: Copy) -> Iterator[str]:
 
 
 def _votes(store: Store) -> dict[str, Entry]:
-    standing = (e for stage in STAGES for e in store.judgements_at(stage).standing().values())
+    standing = (e for q in store.questions for e in store.judgements_at(q).standing().values())
     return {entry.uid: entry for entries in standing for entry in entries if entry.answer}
 
 
@@ -295,9 +299,8 @@ def _warn_of_changes(
     store: Store, copy: Copy, before: dict[str, Entry], after: dict[str, Entry]
 ) -> None:
     usual = store.authors.usual
-    if changed := sum(
-        entry.author == usual.key and uid not in after for uid, entry in before.items()
-    ):
+    gone = (entry for uid, entry in before.items() if uid not in after)
+    if changed := len({(e.action, e.record) for e in gone if e.author == usual.key}):
         log.warning(
             "%s has changed %s that %s made before it was copied. The history has both, and "
             "withdrawing this import takes the changes back.",

@@ -14,7 +14,8 @@ _WAYS = {"citation": "citation searching", "website": "website", "organisation":
 
 
 def methods_paragraph(status: "Status") -> str:
-    parts = (_searches, _screening, _language_model, _tests, _abstracts, _full_texts, _update)
+    screening = _screening, _language_model, _tests, _abstracts, _topics
+    parts = _searches, *screening, _full_texts, _update
     return " ".join(sentence for part in parts for sentence in part(status))
 
 
@@ -124,6 +125,21 @@ def _abstracts(status: "Status") -> Iterator[str]:
         yield f"The other {count(unread, 'record')} went unread" + (
             " after the stop." if not prisma.unread else "."
         )
+
+
+def _topics(status: "Status") -> Iterator[str]:
+    if status.topics:
+        sizes = [f"{name} ({one.included:,})" for name, one in status.topics.items()]
+        yield f"We sorted records into {count(len(sizes), 'topic')}: {_listed(sizes)}."
+    if status.by_topic:
+        yield (
+            f"The stopping test for all records left out the {count(status.by_topic, 'record')} "
+            "that came up in a topic’s own order."
+        )
+    for name, one in status.topics.items():
+        for reviewer, result in one.stopping.items():
+            whose = f" and {reviewer}" if len(status.stopping) > 1 else ""
+            yield _test(result, f"For the topic {name}{whose}, the")
 
 
 def _full_texts(status: "Status") -> Iterator[str]:

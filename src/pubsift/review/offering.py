@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from pubsift.review.consensus import AWAITING, VOTED
-from pubsift.review.entries import ABSTRACT, DECISIONS, SKIP, UNREAD, Entry
+from pubsift.review.entries import ABSTRACT, FULL_TEXT, SKIP, UNREAD, Entry, decisions_at
 from pubsift.review.pilot import pilot_papers
 from pubsift.review.stages import sought
 from pubsift.review.store import Store
@@ -19,7 +19,7 @@ class Pile:
     def __init__(self, store: Store, reviewer: str, stage: str = ABSTRACT) -> None:
         self._store, self._reviewer, self._stage = store, reviewer, stage
         self._judgements, self._absent = store.judgements_at(stage), store.papers.absent()
-        self._sought = None if stage == ABSTRACT else set(sought(store))
+        self._sought = set(sought(store)) if stage == FULL_TEXT else None
         self._needs_votes = self._judgements.protocol.votes is not None
 
     def __len__(self) -> int:
@@ -62,7 +62,7 @@ class Pile:
     def counts(self) -> dict[str, int]:
         tally = Counter(self.states.values())
         tally[UNREAD] += len(self) - len(self.states)
-        return {decision: tally[decision] for decision in DECISIONS[self._stage]}
+        return {decision: tally[decision] for decision in decisions_at(self._stage)}
 
     @cached_property
     def states(self) -> dict[int, str]:

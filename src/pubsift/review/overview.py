@@ -82,7 +82,7 @@ class Step:
 def outcomes_at(store: Store, stage: str) -> dict[int, Outcome]:
     """A full text's judgements count only as long as its abstract stands passed."""
     outcomes = store.judgements_at(stage).outcomes()
-    return outcomes if stage == ABSTRACT else among(outcomes, sought(store))
+    return among(outcomes, sought(store)) if stage == FULL_TEXT else outcomes
 
 
 def among(outcomes: Mapping[int, Outcome], papers: Collection[int]) -> dict[int, Outcome]:
@@ -90,7 +90,7 @@ def among(outcomes: Mapping[int, Outcome], papers: Collection[int]) -> dict[int,
 
 
 def tally(store: Store, stage: str) -> Tally:
-    papers = len(store.papers if stage == ABSTRACT else sought(store))
+    papers = len(sought(store) if stage == FULL_TEXT else store.papers)
     return Tally.of(papers, outcomes_at(store, stage).values())
 
 
@@ -107,7 +107,8 @@ def pilot_of(store: Store) -> Pilot | None:
 def is_simple(store: Store) -> bool:
     """Is this one person, who screens only abstracts?"""
     has_full_texts = store.judgements_at(FULL_TEXT).entries or len(store.documents)
-    return len(store.judgements.reviewers) < 2 and not (has_full_texts or store.protocols.changes())
+    has_protocol = any(not change.topics for change in store.protocols.changes())
+    return len(store.judgements.reviewers) < 2 and not (has_full_texts or has_protocol)
 
 
 def has_stopped(store: Store) -> bool:
@@ -158,6 +159,10 @@ def _steps(store: Store, reviewer: str) -> Iterator[Step]:
     abstracts, texts = (tally(store, stage) for stage in STAGES)
     n = abstracts.conflicts
     yield Step("conflicts", f"Settle {count(n, 'conflict')}.", n)
+    for topic in store.topics:
+        n = tally(store, topic.question).conflicts
+        text = f"Settle {count(n, 'conflict')} over the topic {topic.name}."
+        yield Step("conflicts", text, n, topic.question)
     n = left_in(Pile(store, reviewer, FULL_TEXT))
     yield Step("full_text", f"Assess {count(n, 'full text')}.", n, FULL_TEXT)
     n = texts.conflicts

@@ -15,7 +15,7 @@ from pubsift.duplicates.comparing import Kind
 from pubsift.duplicates.grouping import find_groups
 from pubsift.progress import Progress
 from pubsift.record import Record
-from pubsift.review.exporting import FIELDS, was_exported
+from pubsift.review.exporting import is_outcome_field, was_exported
 from pubsift.review.linking import Link
 from pubsift.review.store import Store
 from pubsift.review.store.duplicates import Pair
@@ -32,6 +32,7 @@ class Batch:
     kind: str = "papers"
     known_as: tuple[str, list[str]] | None = None  # its digest and identities in that copy
     search: Search = field(default_factory=Search)
+    topics: dict[int, dict[str, int | None]] = field(default_factory=dict)  # by a record's place
 
     @cached_property
     def identities(self) -> list[str]:
@@ -232,6 +233,4 @@ def _digest(parts: Sequence[str]) -> str:
 def _without_outcome(record: Record) -> Record:
     if not was_exported(record):
         return record
-    return replace(
-        record, extra={n: v for n, v in record.extra.items() if n not in FIELDS.values()}
-    )
+    return replace(record, extra={n: v for n, v in record.extra.items() if not is_outcome_field(n)})

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import groupby
 
-from pubsift.review.entries import LABELS, LIST, MODEL, NOBODY, RANDOM, Entry
+from pubsift.review.entries import ABSTRACT, LABELS, LIST, MODEL, NOBODY, RANDOM, Entry
 from pubsift.review.offering import Pile
 from pubsift.review.stopping import CONFIDENCE, RECALL, Aim, Reading, Stopping
 from pubsift.review.store import Store
@@ -21,11 +21,15 @@ def set_aim(store: Store, aim: Aim) -> None:
             store.settings.set(name, value)
 
 
-def reading_of(store: Store, reviewer: str) -> Reading:
-    """Give the papers that the order brought in this round, out of those that it drew from."""
+def reading_of(store: Store, reviewer: str, stage: str = ABSTRACT) -> Reading:
+    """Give the papers that the order brought in this round, out of those that it drew from.
+
+    Each topic has an order and a test of its own. What another order brought counts as picked.
+    """
     unsure = store.papers.unsure()
     with store.reading():
-        judgements, latest, papers = store.judgements, store.sources.round, len(store.papers)
+        judgements = store.judgements_at(stage)
+        latest, papers = store.sources.round, len(store.papers)
         view, entries = judgements.view(reviewer), list(judgements.entries)
     labels = {paper: LABELS[e.decision] for paper, e in view.items() if e.decision in LABELS}
     first: dict[int, Entry] = {}
@@ -38,7 +42,7 @@ def reading_of(store: Store, reviewer: str) -> Reading:
                 first.pop(judgements.paper_of(entry), None)
     found = ((p, entry) for p, entry in first.items() if entry.round >= latest and p in labels)
     read = list(_brought_by_order(found, labels))
-    closed = Pile(store, reviewer).closed()  # colleagues have given them all their votes
+    closed = Pile(store, reviewer, stage).closed()  # colleagues have given them all their votes
     return Reading(
         labels=[labels[paper] for paper in read],
         papers=papers - len(closed) - len(labels) + len(read),
@@ -62,13 +66,14 @@ def _brought_by_order(judged: Iterable[tuple[int, Entry]], labels: dict[int, int
             picked = []
 
 
-def stopping_for(store: Store, reviewer: str) -> Stopping:
-    return Stopping.of(reading_of(store, reviewer), aim_of(store))
+def stopping_for(store: Store, reviewer: str, stage: str = ABSTRACT) -> Stopping:
+    return Stopping.of(reading_of(store, reviewer, stage), aim_of(store))
 
 
-def results_so_far(store: Store) -> dict[str, Stopping]:
+def results_so_far(store: Store, stage: str = ABSTRACT) -> dict[str, Stopping]:
     """Give the result of each reviewer who has read in this round."""
-    readings = {name: reading_of(store, name) for name in store.judgements.reviewers}
+    reviewers = store.judgements_at(stage).reviewers
+    readings = {name: reading_of(store, name, stage) for name in reviewers}
     aim = aim_of(store)
     return {name: Stopping.of(one, aim) for name, one in readings.items() if one.labels}
 

@@ -1,4 +1,4 @@
-"""One reviewer at one stage of a project. The Python API and the page both go through this.
+"""One reviewer at one stage or topic. The Python API and the page both go through this.
 
 A session shows a reviewer their own judgements and the imported labels, and nobody else's.
 """
@@ -15,9 +15,9 @@ from pubsift.errors import UsageError
 from pubsift.record import Record
 from pubsift.review.asking.worker import Asker
 from pubsift.review.consensus import CONFLICT, Outcome
+from pubsift.review.designs import Designs
 from pubsift.review.entries import (
     ABSTRACT,
-    DECISIONS,
     FULL_TEXT,
     IMPORT,
     LIST,
@@ -29,8 +29,10 @@ from pubsift.review.entries import (
     STAGES,
     UNREAD,
     Entry,
+    decisions_at,
+    is_topic,
 )
-from pubsift.review.judging import Judgement, entry_for, tidy_tags, undoing
+from pubsift.review.judging import Judgement, tidy_tags, undoing
 from pubsift.review.offering import Pile
 from pubsift.review.order import highlights
 from pubsift.review.order.highlights import Piece
@@ -43,6 +45,7 @@ from pubsift.review.stopping import Reading
 from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
 from pubsift.review.team import searched_before
+from pubsift.review.ticking import Ticking, Ticks
 from pubsift.wording import not_among
 
 _WAYS = (MODEL, RANDOM, LIST, SEARCH)  # in which a reviewer comes to a paper
@@ -55,15 +58,26 @@ class Review:
     def __init__(self, path: Path, create: bool) -> None:
         self.store = Store(path, create)
         self.queue = Queue(self.store)
+        self.designs = Designs(self.store)
         self.worker: Worker | None = None
         self.asker = Asker(self.store, self.queue)
-        self.first_pages: dict[str, tuple[list[int], str]] = {}  # see `Session.show_page`
+        # See `Session.show_page`.
+        self.first_pages: dict[tuple[str, str], tuple[list[int], str]] = {}
 
-    def session(self, reviewer: str | None = None, stage: str = ABSTRACT) -> "Session":
-        return Session(self, reviewer, stage)
+    def session(
+        self, reviewer: str | None = None, stage: str = ABSTRACT, topic: str | None = None
+    ) -> "Session":
+        return Session(self, reviewer, stage).at(topic=topic)
+
+    def scored_designs(self) -> Designs:
+        """Give them: up to date, or with a worker as far as it has come."""
+        self.designs.check_wanted()
+        if not self.worker:
+            self.designs.catch_up()
+        return self.designs
 
     def learn_in_background(self, reviewer: str | None) -> None:
-        self.worker = Worker(self.queue)
+        self.worker = Worker(self.queue, self.designs)
         self.worker.ask(self.store.reviewer(reviewer))
         self.asker.resume(self.worker)
 
@@ -89,17 +103,28 @@ class Past:
     entry: Entry
     undone: bool
     stands: bool
+    topics: list[str]  # that were ticked with it
 
 
 class Session:
     def __init__(self, review: Review, name: str | None, stage: str) -> None:
-        if stage not in STAGES:
+        if is_topic(stage):
+            stage = review.store.topics.find(stage).question
+        elif stage not in STAGES:
             raise UsageError(not_among(stage, "stage", STAGES))
         self.review, self.store, self._given = review, review.store, name
         self.reviewer, self.stage = self.store.reviewer(name), stage
 
-    def at(self, stage: str) -> "Session":
-        return Session(self.review, self._given, stage)
+    def at(self, stage: str | None = None, topic: str | None = None) -> "Session":
+        stage = stage or self.stage
+        if topic and stage == FULL_TEXT:
+            raise UsageError("A topic's queue has no full-text stage. Give the stage or the topic.")
+        stage = self.store.topics.find(topic).question if topic else stage
+        return self if stage == self.stage else Session(self.review, self._given, stage)
+
+    @property
+    def _ordered_at(self) -> str:
+        return ABSTRACT if self.stage == FULL_TEXT else self.stage
 
     def pile(self) -> Pile:
         return Pile(self.store, self.reviewer, self.stage)
@@ -107,17 +132,27 @@ class Session:
     def order(self) -> Order:
         """Give the reviewer's order: up to date, or with a worker the latest that there is."""
         if self.review.worker:
-            self.review.worker.ask(self.reviewer)
+            self.review.worker.ask(self.reviewer, self._ordered_at)
         else:
-            self.review.queue.learn(self.reviewer)
-        return self.review.queue.order(self.reviewer)
+            self.review.queue.learn(self.reviewer, self._ordered_at)
+        return self.review.queue.order(self.reviewer, self._ordered_at)
 
-    def next(self, only: str | None = None) -> tuple[int | None, str]:
-        """Give the next paper, if there is one, and how it was chosen."""
+    def learnt(self) -> Order:
+        """Give the order as it was last learnt."""
+        return self.review.queue.learnt(self.reviewer, self._ordered_at)
+
+    def next(self, only: str | None = None, design: str | None = None) -> tuple[int | None, str]:
+        """Give the next paper, if there is one, and how it was chosen.
+
+        A filter hides papers that the stopping test would take for unread and no likelier. So what
+        comes through one counts as picked.
+        """
         order = self._stage_order()
         pile, ranked = self.pile(), map(int, order.papers)
-        if only:
-            wanted = self._part(pile, only)
+        if only or design:
+            wanted = self._part(pile, only) if only else order.papers.tolist()
+            if design:
+                wanted = set(self.review.scored_designs().passing(design, wanted))
             return next((paper for paper in pile.waiting(ranked) if paper in wanted), None), SEARCH
         paper = next(pile.waiting(ranked), None)
         if self.stage == FULL_TEXT:
@@ -125,7 +160,7 @@ class Session:
         return paper, RANDOM if paper in order.sampled or paper in pile.pilot else order.chosen
 
     def _stage_order(self) -> Order:
-        if self.stage == ABSTRACT:
+        if self.stage != FULL_TEXT:
             return self.order()
         attached = self.store.documents.names()  # these can be read at once
         papers = sorted(sought(self.store), key=lambda paper: paper not in attached)
@@ -142,14 +177,24 @@ class Session:
 
     def search(self, text: str) -> set[int]:
         """It also looks in the reviewer's own notes, tags and reasons."""
-        return search(self.store.papers, text, self.judgements())
+        return search(self.store.papers, text, self._with_remarks().judgements())
 
-    def listing(self, show: str, text: str) -> Listing:
-        if show not in (choices := (*DECISIONS[self.stage], *_PARTS, "all")):
+    def _with_remarks(self) -> "Session":
+        return self.at(ABSTRACT) if is_topic(self.stage) else self
+
+    def listing(
+        self, show: str, text: str, design: str | None = None, sort: str | None = None
+    ) -> Listing:
+        """`design` keeps the papers that may be of that design, and `sort` puts them first."""
+        if show not in (choices := (*decisions_at(self.stage), *_PARTS, "all")):
             raise UsageError(not_among(show, "choice of papers", choices))
         order, pile = self._stage_order(), self.pile()
         ranked = pile.pilot | dict.fromkeys(order.papers.tolist())
         papers = [paper for paper in ranked if paper in pile]
+        if design:
+            papers = self.review.scored_designs().passing(design, papers)
+        if sort:
+            papers = self.review.scored_designs().sorted(sort, papers)
         if wanted := text.strip():
             found = self.search(text)
             papers = [paper for paper in papers if paper in found]
@@ -161,20 +206,28 @@ class Session:
             states = pile.states
             papers = [paper for paper in papers if states.get(paper, UNREAD) == show]
         chosen = SEARCH
-        if (self.stage, show, wanted) == (ABSTRACT, UNREAD, ""):
+        if self.stage != FULL_TEXT and show == UNREAD and not (wanted or design or sort):
             chosen = RANDOM if papers and papers[0] in pile.pilot else order.chosen
         return Listing(papers, chosen, matches - len(papers) if wanted else 0)
 
     def show_page(self, papers: list[int], chosen: str) -> None:
         """Note the page of the list that the reviewer sees, if it is the top of their queue."""
-        if self.stage == ABSTRACT:
-            self.review.first_pages[self.reviewer] = ([] if chosen == SEARCH else papers), chosen
+        shown = [] if chosen == SEARCH else papers
+        self.review.first_pages[self.reviewer, self.stage] = shown, chosen
 
     def judgement(self, paper: int) -> Entry | None:
         return self.store.judgements_at(self.stage).seen_by(self.reviewer, paper)
 
     def judgements(self) -> dict[int, Entry]:
         return self.store.judgements_at(self.stage).view(self.reviewer)
+
+    def ticks(self, paper: int) -> dict[str, int | None]:
+        """Give the reviewer's answer for each topic, by its name."""
+        at = self.store.judgements_at
+        seen = {
+            one.name: at(one.question).seen_by(self.reviewer, paper) for one in self.store.topics
+        }
+        return {name: entry.label if entry else None for name, entry in seen.items()}
 
     def judge(
         self,
@@ -188,20 +241,24 @@ class Session:
         settles: bool = False,
         action: str | None = None,
         relevant: Collection[int] = (),
+        topics: Ticks | None = None,
+        queue: str | None = None,
     ) -> str:
         """Store one action, and give its name. The same `action` again adds nothing.
 
         What is None stays as it was. The papers in `relevant` get that decision in any case.
+        `queue` is the question whose queue brought the papers, where that is not this one.
         """
-        if decision not in (*DECISIONS[self.stage], None):
-            what = "decision" if self.stage == ABSTRACT else "decision on a full text"
-            raise UsageError(not_among(str(decision), what, DECISIONS[self.stage]))
+        if decision not in (*decisions_at(self.stage), None):
+            what = {ABSTRACT: "decision", FULL_TEXT: "decision on a full text"}
+            asked = what.get(self.stage, "decision on a topic")
+            raise UsageError(not_among(str(decision), asked, decisions_at(self.stage)))
         if chosen not in _WAYS:
             raise UsageError(not_among(chosen, "way to choose a paper", _WAYS))
         if not set(relevant) <= set(papers):
             raise UsageError("The relevant papers must be among the papers that are judged.")
         store, action = self.store, storable(action or uuid4().hex)
-        if chosen == SEARCH and not settles and self.stage == ABSTRACT:
+        if chosen == SEARCH and not settles and not queue:
             chosen = self._chosen_on_page(papers)
         tidied = None if tags is None else tidy_tags(tags)
         said = Judgement(action, decision, chosen, note, tidied, reason, settles, self.stage)
@@ -209,14 +266,16 @@ class Session:
             if self.stage == FULL_TEXT:
                 self._check_passed(self._papers(papers))
             author, included = store.authors.writer(self._given), self._papers(relevant)
+            ticking = Ticking.of(store, topics, self.at(queue).stage)
             entries = [
-                entry_for(
+                entry
+                for paper in self._papers(papers)
+                for entry in ticking.entries(
                     store,
                     author,
                     paper,
                     replace(said, decision=RELEVANT) if paper in included else said,
                 )
-                for paper in self._papers(papers)
             ]
             store.judgements.append(entries)
             if not store.papers.absent().isdisjoint(map(store.papers.paper_of, papers)):
@@ -224,20 +283,21 @@ class Session:
         return action
 
     def undo(self, action: str | None = None, stage: str | None = None) -> list[Entry]:
-        """Take back one action, or the reviewer's last at that stage or any. Give its entries."""
+        """Take back one action, or the reviewer's last at that stage or any. Give its entries.
+
+        Those at that stage come first.
+        """
         with self.store.writing():
             judgements, own = self.store.judgements_at(stage or ABSTRACT), (self.reviewer, NOBODY)
             holding = [entry for entry in self.store.holding() if entry.reviewer in own]
-            if stage and not action:
-                holding = [entry for entry in holding if entry.stage == stage]
-            made = (e.action for e in reversed(holding) if e.reviewer and e.chosen != IMPORT)
-            action = action or next(made, None)
+            made = (e for e in reversed(holding) if e.reviewer and e.chosen != IMPORT)
+            action = action or next((e.action for e in made if stage in (None, e.stage)), None)
             if taken := [entry for entry in holding if entry.action == action]:
                 author = self.store.authors.writer(self._given)
                 judgements.append(undoing(entry, author) for entry in taken)
                 if not self.store.sources.withdrawn_records().isdisjoint(e.record for e in taken):
                     self.store.regroup()
-        return taken
+        return sorted(taken, key=lambda entry: entry.stage != stage)
 
     def history(self, offset: int, size: int) -> tuple[list[Past], int]:
         """Give some of the reviewer's entries, the newest first, and the number of all."""
@@ -245,12 +305,22 @@ class Session:
         with self.store.reading():
             judgements = self.store.judgements_at(self.stage)
             entries = [e for e in judgements.entries if e.reviewer in own and not e.undoes]
+            ticks = {
+                topic.name: {
+                    (tick.action, tick.record)
+                    for tick in self.store.judgements_at(topic.question).entries
+                    if tick.label
+                }
+                for topic in self.store.topics
+                if topic.question != self.stage
+            }
             for entry in islice(reversed(entries), offset, offset + size):
                 paper = judgements.paper_of(entry)
                 stands = entry in judgements.standing_on(paper)
                 if not entry.reviewer and (seen := judgements.seen_by(self.reviewer, paper)):
                     stands &= not seen.reviewer
-                page.append(Past(paper, entry, entry.uid in judgements.undone, stands))
+                ticked = [name for name in ticks if (entry.action, entry.record) in ticks[name]]
+                page.append(Past(paper, entry, entry.uid in judgements.undone, stands, ticked))
         return page, len(entries)
 
     def conflicts(self) -> list[tuple[int, Outcome]]:
@@ -259,8 +329,9 @@ class Session:
         A reviewer who is still reading the pilot sees no votes on its unread papers.
         """
         pile, outcomes = self.pile(), self.store.judgements_at(self.stage).outcomes()
-        unread = set(filter(pile.is_left, pile.pilot))
-        hidden = unread if len(unread) < len(pile.pilot) else set()
+        screened = self._with_remarks().pile()
+        unread = set(filter(screened.is_left, screened.pilot))
+        hidden = unread if len(unread) < len(screened.pilot) else set()
         listed = [
             (paper, one)
             for paper, one in outcomes.items()
@@ -270,26 +341,35 @@ class Session:
 
     def reading(self) -> Reading:
         """Give what the stopping test counts of the reviewer's judgements."""
-        return reading_of(self.store, self.reviewer)
+        return reading_of(self.store, self.reviewer, self._ordered_at)
 
     def settle_duplicate(self, a: int, b: int, same: bool) -> None:
         store = self.store
         with store.writing():
             if not same:
                 store.duplicates.keep_apart(a, b)
-            elif self._were_judged_apart(a, b):
+            elif self._were_judged_apart(a, b, STAGES):
                 raise UsageError(
                     "One of these was judged relevant and the other irrelevant, so merging "
                     "would hide a judgement. Change one of the two first."
+                )
+            elif differing := [
+                topic for topic in store.topics if self._were_judged_apart(a, b, [topic.question])
+            ]:
+                raise UsageError(
+                    f"One of these was put in the topic {differing[0].name} and the other was not, "
+                    "so merging would hide a judgement. Change one of the two first."
                 )
             else:
                 store.duplicates.join(a, b, f"merged by {self.reviewer}")
             store.regroup()
 
-    def shade(self, record: Record) -> tuple[list[Piece], list[Piece]]:
+    def shade(self, paper: int, record: Record) -> tuple[list[Piece], list[Piece]]:
         """Cut the title and the abstract into pieces, each with its shade."""
-        queue, words = self.review.queue, self.words
-        telling = highlights.telling_words(record, queue.learnt(self.reviewer), queue.saved_model)
+        prior, words = self.review.queue.prior, self.words
+        topic = self.store.topics.find(self.stage).name if is_topic(self.stage) else ""
+        saved = prior.model_for(paper, topic) if prior else None
+        telling = highlights.telling_words(record, self.learnt(), saved)
         return highlights.pieces(record, telling, words["include"], words["exclude"])
 
     @property
@@ -306,7 +386,7 @@ class Session:
 
     def _chosen_on_page(self, papers: Collection[int]) -> str:
         """A page judged whole counts whole in the stopping test, in whatever order it is judged."""
-        page, chosen = self.review.first_pages.get(self.reviewer, ([], SEARCH))
+        page, chosen = self.review.first_pages.get((self.reviewer, self.stage), ([], SEARCH))
         if not papers or not set(papers) <= set(page):
             return SEARCH
         above = (paper for paper in page[: max(map(page.index, papers))] if paper not in papers)
@@ -325,12 +405,12 @@ class Session:
     def _papers(self, records: Iterable[int]) -> dict[int, None]:
         return dict.fromkeys(map(self.store.papers.paper_of, records))
 
-    def _were_judged_apart(self, a: int, b: int) -> bool:
+    def _were_judged_apart(self, a: int, b: int, stages: Sequence[str]) -> bool:
         """Has one reviewer, or the team, or a file, given these two different labels?"""
         sides = [
             {
                 (stage, None if entry.settles else entry.reviewer, entry.label)
-                for stage in STAGES
+                for stage in stages
                 for entry in self.store.judgements_at(stage).standing_on(paper)
                 if entry.label is not None
             }

@@ -8,6 +8,7 @@ from typing import Any
 from pubsift.review.asking.assistance import Assistance, assistance_in
 from pubsift.review.consensus import AWAITING, CONFLICT, VOTED, Agreement, agreements
 from pubsift.review.entries import (
+    BY_TOPIC,
     FULL_TEXT,
     IMPORT,
     IRRELEVANT,
@@ -22,7 +23,7 @@ from pubsift.review.overview import Pilot, Tally, lasting_stop, outcomes_at, pil
 from pubsift.review.prisma import Prisma, prisma_of
 from pubsift.review.protocol import Protocol
 from pubsift.review.search_log import Logged, search_log
-from pubsift.review.sequence import earlier_results, stopping_for
+from pubsift.review.sequence import earlier_results, results_so_far, stopping_for
 from pubsift.review.stages import included
 from pubsift.review.stopping import Stopping
 from pubsift.review.store import Store
@@ -76,6 +77,30 @@ class SourceCounts:
 
 
 @dataclass(frozen=True)
+class TopicCounts:
+    included: int
+    excluded: int
+    conflicts: int
+    awaiting_vote: int
+    not_judged: int
+    stopping: dict[str, Stopping]  # by reviewer, of those who have read in its queue in this round
+    agreements: list[Agreement]
+
+    @classmethod
+    def of(cls, store: Store, question: str) -> "TopicCounts":
+        team = tally(store, question)
+        return cls(
+            included=team.included,
+            excluded=team.excluded,
+            conflicts=team.conflicts,
+            awaiting_vote=team.awaiting_vote,
+            not_judged=team.unread,
+            stopping=results_so_far(store, question),
+            agreements=agreements(outcomes_at(store, question)),
+        )
+
+
+@dataclass(frozen=True)
 class Retracted:
     number: int
     id: str
@@ -118,6 +143,8 @@ class Status:
     settled: int  # conflicts, at either stage
     retracted: list[Retracted]  # among those that are still in the review
     language_model: Assistance | None
+    topics: dict[str, TopicCounts]
+    by_topic: int  # the papers that a topic's queue brought to a decision on the abstract
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"methods": self.methods}
@@ -177,4 +204,6 @@ def status_of(store: Store) -> Status:
         settled=sum(bool(one.settlements) and not one.is_outdated for one in settled),
         retracted=[Retracted.of(store, n) for n in store.papers.retracted(included(store))],
         language_model=assistance_in(store),
+        topics={topic.name: TopicCounts.of(store, topic.question) for topic in store.topics},
+        by_topic=sum(any(vote.chosen == BY_TOPIC for vote in one.votes) for one in decided),
     )

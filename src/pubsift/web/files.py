@@ -42,6 +42,17 @@ class Upload(BaseModel):
     title_column: str | None = None
     abstract_column: str | None = None
     label_column: str | None = None
+    topics_column: str | None = None
+
+
+class Export(BaseModel):
+    format: str = "csv"
+    decision: str = "all"
+    stage: str = ABSTRACT
+    topic: str | None = None
+    design: str | None = None
+    sort: str | None = None
+    scores: bool = True
 
 
 async def take(
@@ -89,18 +100,19 @@ def _add(project: Project, reviewer: str, what: Upload, path: Path) -> tuple[str
     given = Input([path], ReadOptions(what.title_column, what.abstract_column, what.label_column))
     with hearing_warnings() as warnings:
         search = what.model_dump(include={"source", "method", "date", "strategy"})
-        added = project.add(**{**search, what.kind: given}, reviewer=what.whose)
+        added = project.add(
+            **{**search, what.kind: given}, reviewer=what.whose, topics=what.topics_column or None
+        )
     return " ".join([f"{path.name}: {added}", *warnings]), list(added.imports)
 
 
-def export(project: Project, format: str, decision: str, stage: str) -> Response:
-    format = format_for(None, format)
-    what = decision if stage == ABSTRACT else f"{stage} {decision}"
-    name = f"{project.path.stem}-{re.sub('[^a-z]+', '-', what)[:60]}"
-    name += ".txt" if format == "pmids" else f".{format}"
-    return sent(
-        name, lambda path: project.export(path, decision=decision, format=format, stage=stage)
-    )
+def export(project: Project, what: Export) -> Response:
+    what.format = format_for(None, what.format)
+    parts = [what.stage if what.stage != ABSTRACT else "", what.decision, what.topic, what.design]
+    words = re.findall(r"[^\W_]+", " ".join(filter(None, parts)))
+    name = f"{project.path.stem}-{'-'.join(words)[:60]}"
+    name += ".txt" if what.format == "pmids" else f".{what.format}"
+    return sent(name, lambda path: project.export(path, **what.model_dump()))
 
 
 def report(project: Project, part: str) -> Response:

@@ -57,8 +57,11 @@ class Shaded(BaseModel):
 class Paper(Citation):
     shaded: Shaded
     judgement: Entry | None
-    earlier: Entry | None  # at the full text, the same reviewer's judgement of the abstract
+    earlier: Entry | None  # at the full text or a topic, the reviewer's judgement of the abstract
     pilot: bool
+    topics: dict[str, int | None]  # the reviewer's answers
+    designs: dict[str, float]  # probabilities; none until the paper is scored
+    likely_designs: list[str]
 
 
 class Reader(BaseModel):
@@ -97,6 +100,25 @@ class ProtocolWithHistory(BaseModel):
     history: list[Amendment]
 
 
+class Topic(BaseModel):
+    name: str
+    stage: str  # it names the topic to any route, and outlasts a change of name
+
+
+class TopicProgress(Topic):
+    included: int
+    excluded: int
+    conflicts: int
+    awaiting_vote: int
+    unread: int
+    may_stop: bool  # by this reviewer's test
+    more: int
+
+
+class Topics(BaseModel):
+    items: list[TopicProgress]
+
+
 class State(BaseModel):
     simple: bool
     protocol: Protocol
@@ -122,6 +144,11 @@ class State(BaseModel):
     encoding: Encoding | None
     encoder_fault: str
     language_model: str
+    topics: list[Topic]
+    removed_topics: list[str]
+    model_topics: list[str]  # of the saved model
+    designs: dict[str, str]  # with their labels; none if they are turned off
+    scoring_designs: Encoding | None
 
 
 class Next(BaseModel):
@@ -131,11 +158,14 @@ class Next(BaseModel):
     fault: str
     encoding: Encoding | None
     why: str
+    learnt: bool  # false until this order's first fit
+    scoring_designs: Encoding | None
 
 
 class Papers(Paged[Paper]):
     chosen: str
     elsewhere: int
+    scoring_designs: Encoding | None
 
 
 class Judged(BaseModel):
@@ -146,6 +176,7 @@ class Undone(BaseModel):
     undone: int
     paper: Paper | None
     entry: Entry | None
+    ticks: list[str]  # the stages of the topics whose ticks it took back
 
 
 class Past(BaseModel):
@@ -154,6 +185,7 @@ class Past(BaseModel):
     entry: Entry
     undone: bool
     stands: bool
+    topics: list[str]  # that were ticked with it
 
 
 class Side(Citation):
@@ -179,6 +211,7 @@ class Conflicts(Paged[Conflict]):
     open: int
     outdated: int
     agreements: list[str]
+    topics: dict[str, int]  # the open conflicts of each topic that has any
 
 
 class Team(BaseModel):
@@ -228,6 +261,7 @@ class Progress(BaseModel):
     rounds: list[Round]
     aims: list[Aim]
     aims_note: str
+    counts: dict[str, int]
 
 
 class Done(BaseModel):

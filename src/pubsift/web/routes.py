@@ -16,7 +16,7 @@ from pubsift.review import importing, team
 from pubsift.review.entries import ABSTRACT
 from pubsift.review.session import Session
 from pubsift.review.store.connection import storable
-from pubsift.web import asking, documents, files, protocol, replies, stages, views
+from pubsift.web import asking, documents, files, protocol, replies, stages, topics, views
 from pubsift.wording import not_among
 
 _STATIC = Path(__file__).with_name("static")
@@ -37,11 +37,15 @@ class Judgement(BaseModel):
     action: str | None = Field(None, max_length=64)
     relevant: list[int] = Field([], max_length=10_000)
     stage: str | None = None
+    topic: Line | None = None
+    topics: Annotated[list[Line] | dict[Line, int | None], Field(max_length=200)] | None = None
+    queue: Line | None = None
 
 
 class Undo(BaseModel):
     action: Line | None = None
     stage: str | None = None
+    topic: Line | None = None
 
 
 class Duplicate(BaseModel):
@@ -69,6 +73,7 @@ class Settings(BaseModel):
     encoder: Line | None = None
     include: Line | None = None
     exclude: Line | None = None
+    designs: bool | None = None
 
 
 def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
@@ -76,8 +81,10 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
     store = project.review.store
     project.review.learn_in_background(usual_reviewer)
 
-    def session(reviewer: str | None = None, stage: str = ABSTRACT) -> Session:
-        return project.review.session(reviewer or usual_reviewer, stage)
+    def session(
+        reviewer: str | None = None, stage: str = ABSTRACT, topic: str | None = None
+    ) -> Session:
+        return project.review.session(reviewer or usual_reviewer, stage, topic)
 
     Own = Annotated[Session, Depends(session)]
 
@@ -100,12 +107,19 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         return views.state(own, usual_reviewer)
 
     @app.get("/api/next")
-    def next_paper(own: Own, only: str | None = None) -> replies.Next:
-        return views.next_paper(own, only)
+    def next_paper(own: Own, only: str | None = None, design: str | None = None) -> replies.Next:
+        return views.next_paper(own, only, design)
 
     @app.get("/api/papers")
-    def papers(own: Own, show: str = "unread", q: str = "", offset: Offset = 0) -> replies.Papers:
-        return views.papers(own, show, q, offset)
+    def papers(
+        own: Own,
+        show: str = "unread",
+        q: str = "",
+        offset: Offset = 0,
+        design: str | None = None,
+        sort: str | None = None,
+    ) -> replies.Papers:
+        return views.papers(own, show, q, offset, design, sort)
 
     @app.get("/api/papers/{number}")
     def paper(own: Own, number: int) -> replies.Paper:
@@ -113,13 +127,14 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
 
     @app.post("/api/judgements")
     def judge(own: Own, judgement: Judgement) -> replies.Judged:
-        said = judgement.model_dump(exclude={"stage"})
-        return replies.Judged(action=own.at(judgement.stage or own.stage).judge(**said))
+        said = judgement.model_dump(exclude={"stage", "topic"})
+        return replies.Judged(action=own.at(judgement.stage, judgement.topic).judge(**said))
 
     @app.post("/api/undo")
     def undo(own: Own, which: Undo, request: Request) -> replies.Undone:
-        stage = which.stage or request.query_params.get("stage")
-        return views.undone(own, own.undo(which.action, stage))
+        is_named = which.stage or which.topic or {"stage", "topic"} & request.query_params.keys()
+        stage = own.at(which.stage, which.topic).stage if is_named else None
+        return views.undone(own, own.undo(which.action, stage), stage)
 
     @app.get("/api/history")
     def history(own: Own, offset: Offset = 0) -> replies.Paged[replies.Past]:
@@ -175,8 +190,8 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         return replies.Message(message=importing.withdraw(store, number, given.withdrawn))
 
     @app.get("/api/export")
-    def export(format: str = "csv", decision: str = "all", stage: str = ABSTRACT) -> Response:
-        return files.export(project, format, decision, stage)
+    def export(what: Annotated[files.Export, Query()]) -> Response:
+        return files.export(project, what)
 
     @app.put("/api/files")
     async def upload(
@@ -187,6 +202,7 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
     app.include_router(protocol.router(project, session))
     app.include_router(stages.router(project, session))
     app.include_router(asking.router(project, session))
+    app.include_router(topics.router(session))
     app.include_router(documents.router(project))
     return app
 

@@ -13,7 +13,8 @@ from pubsift.api.model import READY_MADE
 from pubsift.record import Record
 from pubsift.reports.explanation import links_of
 from pubsift.review.consensus import CONFLICT, agreements
-from pubsift.review.entries import ABSTRACT, FULL_TEXT, MAYBE, NOT_RETRIEVED, RANDOM, SEARCH, Entry
+from pubsift.review.designs import DESIGNS
+from pubsift.review.entries import ABSTRACT, MAYBE, NOT_RETRIEVED, RANDOM, SEARCH, Entry, is_topic
 from pubsift.review.order.encoder import OFFERED, encoder_label
 from pubsift.review.overview import Tally, is_simple, lasting_stop, outcomes_at
 from pubsift.review.pilot import pilot_papers
@@ -56,7 +57,7 @@ def state(session: Session, usual: str | None) -> replies.State:
         reviewer=session.reviewer,
         reviewers=sorted({*store.reviewers, store.reviewer(None)}),
         papers=len(store.papers),
-        counts={name: n for name, n in session.pile().counts().items() if n or name not in _RARER},
+        counts=_counts(session),
         doubts=len(store.duplicates.doubts()),
         topic=store.settings.get("topic", ""),
         model=store.scores.model_name,
@@ -66,51 +67,70 @@ def state(session: Session, usual: str | None) -> replies.State:
         reasons=list(dict.fromkeys(plan.reasons + _commonest(entry.reason for entry in own))),
         encoder=encoder,
         encoders=[replies.Encoder(name=name, label=label) for name, label in encoders.items()],
-        encoding=_encoding(session),
+        encoding=_so_far(session.review.queue.embedder.progress),
         encoder_fault=session.review.queue.embedder.fault,
         language_model=asked.name if (asked := store.answers.model) else "",
+        topics=[replies.Topic(name=topic.name, stage=topic.question) for topic in store.topics],
+        removed_topics=[topic.name for topic in store.topics.with_removed() if topic.removed],
+        model_topics=store.scores.model_topics,
+        designs=DESIGNS if session.review.designs.is_wanted else {},
+        scoring_designs=_so_far(session.review.designs.progress),
     )
+
+
+def _counts(session: Session) -> dict[str, int]:
+    return {name: n for name, n in session.pile().counts().items() if n or name not in _RARER}
 
 
 def protocol(store: Store) -> replies.Protocol:
     return replies.Protocol(**asdict(store.protocols.current), pilot=len(pilot_papers(store)))
 
 
-def next_paper(session: Session, only: str | None) -> replies.Next:
-    number, chosen = session.next(only)
+def next_paper(session: Session, only: str | None, design: str | None) -> replies.Next:
+    scoring, is_learnt = session.review.designs.progress, bool(session.learnt().fit)
+    number, chosen = session.next(only, design)
     worker, queue = session.review.worker, session.review.queue
-    is_sampled = chosen == RANDOM and number in queue.learnt(session.reviewer).sampled
+    is_sampled = chosen == RANDOM and number in session.learnt().sampled
     return replies.Next(
         paper=paper(session, number) if number else None,
         chosen=chosen,
         preparing=queue.is_preparing,
         fault=(worker.fault if worker else "") or queue.embedder.fault,
-        encoding=_encoding(session),
+        encoding=_so_far(queue.embedder.progress),
         why=_WHY_SAMPLED if is_sampled else "",
+        learnt=is_learnt,
+        scoring_designs=_so_far(scoring),
     )
 
 
-def _encoding(session: Session) -> replies.Encoding | None:
-    progress = session.review.queue.embedder.progress
+def _so_far(progress: tuple[int, int] | None) -> replies.Encoding | None:
     return replies.Encoding(done=progress[0], total=progress[1]) if progress else None
 
 
 def paper(session: Session, number: int) -> replies.Paper:
     number = session.store.papers.paper_of(number)
     record, judgement = session.store.papers.paper(number), session.judgement(number)
-    title, abstract = session.shade(record)
-    earlier = session.at(ABSTRACT).judgement(number) if session.stage == FULL_TEXT else None
+    title, abstract = session.shade(number, record)
+    earlier = session.at(ABSTRACT).judgement(number) if session.stage != ABSTRACT else None
+    designs = session.review.designs
+    scores = designs.of(number) if designs.is_wanted else {}
     return replies.Paper(
         **citation(number, record),
         shaded=replies.Shaded(title=title, abstract=abstract),
         judgement=_entry(judgement) if judgement else None,
         earlier=_entry(earlier) if earlier else None,
         pilot=number in pilot_papers(session.store),
+        topics=session.ticks(number),
+        designs=scores,
+        likely_designs=designs.likely(number) if scores else [],
     )
 
 
-def papers(session: Session, show: str, text: str, offset: int) -> replies.Papers:
-    listing = session.listing(show, text)
+def papers(
+    session: Session, show: str, text: str, offset: int, design: str | None, sort: str | None
+) -> replies.Papers:
+    scoring = session.review.designs.progress
+    listing = session.listing(show, text, design, sort)
     page, chosen = listing.papers[offset : offset + PAGE], SEARCH if offset else listing.chosen
     session.show_page(page, chosen)
     return replies.Papers(
@@ -119,15 +139,20 @@ def papers(session: Session, show: str, text: str, offset: int) -> replies.Paper
         size=PAGE,
         chosen=chosen,
         elsewhere=listing.elsewhere,
+        scoring_designs=_so_far(scoring),
     )
 
 
-def undone(session: Session, entries: list[Entry]) -> replies.Undone:
+def undone(session: Session, entries: list[Entry], stage: str | None) -> replies.Undone:
     if not entries:
-        return replies.Undone(undone=0, paper=None, entry=None)
+        return replies.Undone(undone=0, paper=None, entry=None, ticks=[])
     first = entries[0]
+    shown_at = stage if stage and (is_topic(stage) or is_topic(first.stage)) else first.stage
     return replies.Undone(
-        undone=len(entries), paper=paper(session.at(first.stage), first.record), entry=_entry(first)
+        undone=len({session.store.judgements.paper_of(entry) for entry in entries}),
+        paper=paper(session.at(shown_at), first.record),
+        entry=_entry(first),
+        ticks=[e.stage for e in entries if is_topic(e.stage) and e.label and e.stage != stage],
     )
 
 
@@ -140,6 +165,7 @@ def history(session: Session, offset: int) -> replies.Paged[replies.Past]:
             entry=_entry(past.entry),
             undone=past.undone,
             stands=past.stands,
+            topics=past.topics,
         )
         for past in page
     ]
@@ -168,6 +194,10 @@ def duplicates(session: Session, show: str, text: str, offset: int) -> replies.P
 
 def conflicts(session: Session, offset: int) -> replies.Conflicts:
     listed = session.conflicts()
+    in_topics = {
+        topic.name: sum(one.state == CONFLICT for _, one in session.at(topic.question).conflicts())
+        for topic in session.store.topics
+    }
     items = [
         replies.Conflict(
             paper=paper(session, number),
@@ -186,6 +216,7 @@ def conflicts(session: Session, offset: int) -> replies.Conflicts:
         open=sum(outcome.state == CONFLICT for _, outcome in listed),
         outdated=sum(outcome.is_outdated for _, outcome in listed),
         agreements=list(map(str, agreements(outcomes_at(session.store, session.stage)))),
+        topics={name: number for name, number in in_topics.items() if number},
     )
 
 
@@ -214,17 +245,18 @@ def progress(session: Session, with_aims: bool) -> replies.Progress:
     store, reading = session.store, session.reading()
     aim, round = aim_of(store), store.sources.round
     test = Stopping.of(reading, aim)
-    lasting = lasting_stop(store, session.reviewer)
+    of_topic = is_topic(session.stage)
+    lasting = "" if of_topic else lasting_stop(store, session.reviewer)
     return replies.Progress(
         **asdict(test),
         verdict=lasting or test.verdict,
         outlook="" if lasting else test.outlook,
-        basis=_basis(test, reading, round),
+        basis=_basis(test, reading, round) + _of_topics(session),
         round=round,
         rounds=[
             replies.Round(round=earlier, text=results[session.reviewer].summary(earlier))
             for earlier, results in earlier_results(store).items()
-            if session.reviewer in results
+            if session.reviewer in results and not of_topic
         ],
         found_at=[place for place, label in enumerate(reading.labels, start=1) if label],
         aims=_aims(reading, aim) if with_aims else [],
@@ -232,8 +264,17 @@ def progress(session: Session, with_aims: bool) -> replies.Progress:
             "If no more relevant papers turn up. A share gets cheaper as they do: 95% can spare "
             "one paper for every 19 found. Choose before you start."
         ),
-        team=_team(store),
+        team=_team(store, session.stage if of_topic else ABSTRACT),
+        counts=_counts(session),
     )
+
+
+def _of_topics(session: Session) -> str:
+    if is_topic(session.stage):
+        return " It is of this topic alone, and counts only the papers that its own queue brought."
+    if session.store.topics.names:
+        return " It also leaves out what a topic's queue brought, and vouches for no single topic."
+    return ""
 
 
 def _basis(test: Stopping, reading: Reading, round: int) -> str:
@@ -268,14 +309,14 @@ def _aims(reading: Reading, current: Aim) -> list[replies.Aim]:
     ]
 
 
-def _team(store: Store) -> replies.Team:
-    outcomes = store.judgements.outcomes().values()
+def _team(store: Store, stage: str) -> replies.Team:
+    outcomes = store.judgements_at(stage).outcomes().values()
     tally = Tally.of(len(store.papers), outcomes)
     return replies.Team(
         **vars(tally),
         never_read=tally.unread,
         outdated=sum(outcome.is_outdated for outcome in outcomes),
-        readers=readers(store),
+        readers=readers(store, stage),
     )
 
 

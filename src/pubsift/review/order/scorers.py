@@ -5,6 +5,7 @@ ones that were read, which are near misses. Naive Bayes tells them from the whol
 sentence and a saved model lead at first, and give way as the judgements come in.
 """
 
+import copy
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -87,12 +88,23 @@ class Learner:
         """`prior` has a saved model's log-odds, with NaN for papers that it has yet to score."""
         self.features, self._recipe = features, recipe or Recipe()
         self.random_scores = random_scores(len(features), seed)
-        blocks, described = dict(features.blocks), features.of_topic(_GENRE.sub(" ", topic))
+        self._own_blocks, vectors = dict(features.blocks), {}
         if embeddings:
             mean = centre(embeddings.papers)
-            blocks["encoder"] = centred(embeddings.papers.copy(), mean)
+            self._own_blocks["encoder"] = centred(embeddings.papers.copy(), mean)
             if embeddings.topic is not None:
-                described["encoder"] = centred(embeddings.topic[None].copy(), mean)
+                vectors["encoder"] = centred(embeddings.topic[None].copy(), mean)
+        self._start_from(topic, vectors, prior)
+
+    def starting_from(self, topic: str, prior: Float32s | None) -> "Learner":
+        """Give a learner with another lead, which shares this one's memory."""
+        other = copy.copy(self)
+        other._start_from(topic, {}, prior)
+        return other
+
+    def _start_from(self, topic: str, vectors: Blocks, prior: Float32s | None) -> None:
+        features, blocks = self.features, dict(self._own_blocks)
+        described = features.of_topic(_GENRE.sub(" ", topic)) | vectors
         rarity = -np.log(features.scales["stems"].frequency).astype(np.float32)
         self._topic = _dense(described["stems"].sign())[0] * rarity  # each stem's weight
         self._lead = self._likeness(blocks, described)

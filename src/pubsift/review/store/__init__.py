@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from pubsift.errors import UsageError
-from pubsift.review.entries import ABSTRACT, IMPORT, STAGES, Entry
+from pubsift.review.entries import ABSTRACT, IMPORT, STAGES, Entry, is_topic
 from pubsift.review.store.answers import Answers
 from pubsift.review.store.authors import Authors
 from pubsift.review.store.connection import Database
@@ -18,6 +18,7 @@ from pubsift.review.store.protocols import Protocols
 from pubsift.review.store.scores import Scores
 from pubsift.review.store.settings import Settings
 from pubsift.review.store.sources import Sources
+from pubsift.review.store.topics import Topics
 from pubsift.review.store.watches import Watches
 from pubsift.wording import not_among
 
@@ -37,10 +38,8 @@ class Store:
         self.watches = Watches(database)
         self.protocols = Protocols(database, self.settings)
         self.answers = Answers(database, self.settings, self.protocols)
-        self._judgements = {
-            stage: Judgements(database, self.papers, self.authors, self.protocols, stage)
-            for stage in STAGES
-        }
+        self.topics = Topics(database, self.protocols)
+        self._judgements: dict[str, Judgements] = {}
 
     def close(self) -> None:
         self._database.close()
@@ -51,16 +50,31 @@ class Store:
         return self.judgements_at(ABSTRACT)
 
     def judgements_at(self, stage: str) -> Judgements:
-        if stage not in STAGES:
+        """`stage` may be a topic's question."""
+        if stage not in STAGES and not is_topic(stage):
             raise UsageError(not_among(stage, "stage", STAGES))
-        return self._judgements[stage].refresh()
+        with self.reading():
+            if stage not in self._judgements:
+                parts = self._database, self.papers, self.authors, self.protocols
+                self._judgements[stage] = Judgements(*parts, stage)
+            return self._judgements[stage].refresh()
+
+    @property
+    def questions(self) -> list[str]:
+        """The stages, and each topic that has an entry."""
+        return [*STAGES, *self.topics.judged()]
+
+    @property
+    def is_old(self) -> bool:
+        """Would a write migrate the file?"""
+        return self._database.is_old
 
     def entries(self, withdrawn: bool = False) -> list[Entry]:
-        """Give those of every stage, the oldest first."""
+        """Give those of every question, the oldest first."""
         with self.reading():
             known = {
                 entry.uid: entry
-                for stage in map(self.judgements_at, STAGES)
+                for stage in map(self.judgements_at, self.questions)
                 for entry in (stage.by_uid.values() if withdrawn else stage.entries)
             }
             return [known[uid] for uid in self.judgements.uids() if uid in known]
@@ -68,12 +82,13 @@ class Store:
     def holding(self) -> list[Entry]:
         """Of those, give the ones that are not undone."""
         with self.reading():
-            stages = {stage: self.judgements_at(stage) for stage in STAGES}
+            stages = {stage: self.judgements_at(stage) for stage in self.questions}
             return [entry for entry in self.entries() if stages[entry.stage].holds(entry)]
 
     @property
     def reviewers(self) -> list[str]:
-        return sorted({name for stage in STAGES for name in self.judgements_at(stage).reviewers})
+        each = map(self.judgements_at, self.questions)
+        return sorted({name for judgements in each for name in judgements.reviewers})
 
     @property
     def topic(self) -> str:
@@ -95,6 +110,7 @@ class Store:
                     yield
             except BaseException:  # memory may have read what was rolled back
                 self.papers.forget()
+                self.topics.forget()
                 for judgements in self._judgements.values():
                     judgements.forget()
                 raise

@@ -63,7 +63,7 @@ class Database:
             try:
                 self._file.execute("PRAGMA synchronous = EXTRA")
                 self._file.execute("PRAGMA fullfsync = ON")
-                self._is_old = self._checked_format() < FORMAT_VERSION
+                self.is_old = self._checked_format() < FORMAT_VERSION
                 if create and not format_of(self._file):
                     self._migrate()
             except BaseException:
@@ -78,7 +78,7 @@ class Database:
 
     def rows(self, statement: str, *values: Any) -> list[Any]:
         with self.lock, self._faults():
-            connection = self._migrated_copy() if self._is_old else self._file
+            connection = self._migrated_copy() if self.is_old else self._file
             return connection.execute(statement, values).fetchall()
 
     def value(self, statement: str, *values: Any) -> Any:
@@ -100,7 +100,7 @@ class Database:
     def writing(self) -> Iterator[None]:
         """All of it is on the disk when this ends without an error, and otherwise none of it."""
         with self.lock, self._faults():
-            if self._is_old:
+            if self.is_old:
                 self._migrate()
             if self._file.in_transaction:
                 yield
@@ -145,7 +145,7 @@ class Database:
             version = format_of(self._file)  # another program may have been quicker
             kept = _keep_copy(old, self.path, version) if 0 < version < FORMAT_VERSION else None
             migrate(self._file)
-        self._is_old = False
+        self.is_old = False
         if self._stand_in:
             self._stand_in.close()
         if kept:

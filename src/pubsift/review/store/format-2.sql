@@ -34,7 +34,7 @@ CREATE TABLE judgements (
     replaces TEXT NOT NULL,    -- a JSON list of the uids of the entries that it changes
     saw TEXT NOT NULL,         -- likewise, of the labels or votes that it was made in view of
     remark INTEGER NOT NULL,   -- it holds a note or tags, and is no vote
-    question TEXT NOT NULL DEFAULT 'abstract',  -- or 'full_text', or 'topic:' and its name
+    question TEXT NOT NULL DEFAULT 'abstract',  -- or 'full_text', or 'topic:' and its first name
     assisted INTEGER NOT NULL DEFAULT 0         -- a machine's answers were shown first
 );
 CREATE TRIGGER judgements_never_change BEFORE UPDATE ON judgements

@@ -45,7 +45,8 @@ class Imports:
         """Count the records, and the labels and votes, that each import brought."""
         records = """SELECT coalesce(via, imports.id), count(DISTINCT records.id)
             FROM imports JOIN records USING (source) GROUP BY 1"""
-        entries = """SELECT coalesce(brought.via, imports.id), count(*) FROM judgements
+        entries = """SELECT coalesce(brought.via, imports.id),
+            count(DISTINCT action || ' ' || record) FROM judgements
             LEFT JOIN brought ON entry = judgements.uid LEFT JOIN imports ON imports.uid = action
             WHERE decision NOT IN ('skip', 'unread', 'undo') AND NOT remark GROUP BY 1"""
         rows = self._database.rows

@@ -1,11 +1,11 @@
-"""The protocol and the pilot sample, as the list of their changes.
+"""The protocol, the pilot sample and the topics, as the list of their changes.
 
 A change holds only the parts that it set. So two copies that changed different parts keep both.
 """
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import uuid4
 
@@ -23,6 +23,7 @@ class Change:
     turn: int  # above that of every change that its copy had
     values: dict[str, Any]
     pilot: list[int] | None  # the sample's records, if it set them
+    topics: dict[str, dict[str, Any]] = field(default_factory=dict)  # see `topics.py`
 
 
 @dataclass(frozen=True)
@@ -72,20 +73,24 @@ class Protocols:
                 yield Amendment(change.at, change.reviewer, " ".join(ended))
 
     def amend(
-        self, reviewer: str, values: Mapping[str, Any], pilot: list[int] | None = None
+        self,
+        reviewer: str,
+        values: Mapping[str, Any],
+        pilot: list[int] | None = None,
+        topics: dict[str, dict[str, Any]] | None = None,
     ) -> None:
         """Set these parts. What is so already leaves no record."""
         with self._database.writing():
             new = self.current.differences(values)
             pilot = None if pilot == self.pilot else pilot
-            if new or pilot is not None:
+            if new or pilot is not None or topics:
                 turn = max((change.turn for change in self.changes()), default=0) + 1
-                self.add([Change(uuid4().hex, now(), reviewer, turn, new, pilot)])
+                self.add([Change(uuid4().hex, now(), reviewer, turn, new, pilot, topics or {})])
 
     def add(self, changes: Iterable[Change]) -> None:
         rows = []
         for change in changes:
-            content = {"turn": change.turn, "values": change.values, "pilot": change.pilot}
+            content = {n: getattr(change, n) for n in ("turn", "values", "pilot", "topics")}
             rows.append((change.uid, change.at, change.reviewer, json.dumps(content)))
         if self._database.many("INSERT OR IGNORE INTO protocols VALUES (?, ?, ?, ?)", rows) > 0:
             self._settings.count_up("entries_revision")

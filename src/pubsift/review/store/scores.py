@@ -1,7 +1,8 @@
 """What machines say of the papers: the saved model, any scorer's scores, and vectors."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from pubsift.review.entries import ABSTRACT
 from pubsift.review.store.connection import Database, storable
 from pubsift.review.store.settings import Settings
 
@@ -20,27 +21,47 @@ class Scores:
     def model_revision(self) -> int:
         return int(self._settings.get("model_revision", 0))
 
+    @property
+    def model_topics(self) -> list[str]:
+        return list(self._settings.get("model_topics", []))
+
     def model_file(self) -> bytes | None:
         content: bytes | None = self._database.value("SELECT content FROM saved_model")
         return content
 
-    def keep_model(self, name: str, content: bytes | None) -> None:
+    def keep_model(self, name: str, content: bytes | None, topics: Sequence[str] = ()) -> None:
         with self._database.writing():
             if content != self.model_file():
                 self._database.change("DELETE FROM saved_model")
-                self._database.change("DELETE FROM scores WHERE scorer = ?", SAVED_MODEL)
+                self.drop(SAVED_MODEL)
+                self._settings.set("model_topics", list(topics))
                 if content:
                     statement = "INSERT INTO saved_model VALUES (?, ?)"
                     self._database.change(statement, storable(name), content)
                 self._settings.count_up("model_revision")
 
-    def of(self, scorer: str) -> dict[int, float]:
-        statement = "SELECT record, score FROM scores WHERE scorer = ?"
-        return dict(self._database.rows(statement, scorer))
+    def of(self, scorer: str, question: str = ABSTRACT) -> dict[int, float]:
+        """They are read a few at a time, so that no request waits for all."""
+        statement = """SELECT record, score FROM scores WHERE scorer = ? AND question = ?
+            AND record > ? ORDER BY record LIMIT 2000"""
+        scores, last = dict[int, float](), 0
+        while rows := self._database.rows(statement, scorer, question, last):
+            scores.update(rows)
+            last = rows[-1][0]
+        return scores
 
-    def add(self, scorer: str, scores: Iterable[tuple[int, float]]) -> None:
-        statement = "INSERT OR REPLACE INTO scores (scorer, record, score) VALUES (?, ?, ?)"
-        self._database.many(statement, ((scorer, *pair) for pair in scores))
+    def questions(self, scorer: str) -> list[str]:
+        statement = "SELECT DISTINCT question FROM scores WHERE scorer = ? ORDER BY question"
+        return self._database.column(statement, scorer)
+
+    def add(
+        self, scorer: str, scores: Iterable[tuple[int, float]], question: str = ABSTRACT
+    ) -> None:
+        statement = "INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?)"
+        self._database.many(statement, ((scorer, question, *pair) for pair in scores))
+
+    def drop(self, scorer: str) -> None:
+        self._database.change("DELETE FROM scores WHERE scorer = ?", scorer)
 
     def vectors(self, encoder: str) -> Iterator[tuple[int, bytes]]:
         """They are read a few at a time, so that no request waits for all."""

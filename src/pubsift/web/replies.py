@@ -176,6 +176,7 @@ class Undone(BaseModel):
     undone: int
     paper: Paper | None
     entry: Entry | None
+    remarks: Entry | None  # the one of them that is at a stage, and so has any note
     ticks: list[str]  # the stages of the topics whose ticks it took back
 
 

@@ -145,13 +145,14 @@ def papers(
 
 def undone(session: Session, entries: list[Entry], stage: str | None) -> replies.Undone:
     if not entries:
-        return replies.Undone(undone=0, paper=None, entry=None, ticks=[])
+        return replies.Undone(undone=0, paper=None, entry=None, remarks=None, ticks=[])
     first = entries[0]
     shown_at = stage if stage and (is_topic(stage) or is_topic(first.stage)) else first.stage
     return replies.Undone(
         undone=len({session.store.judgements.paper_of(entry) for entry in entries}),
         paper=paper(session.at(shown_at), first.record),
         entry=_entry(first),
+        remarks=next((_entry(entry) for entry in entries if not is_topic(entry.stage)), None),
         ticks=[e.stage for e in entries if is_topic(e.stage) and e.label and e.stage != stage],
     )
 

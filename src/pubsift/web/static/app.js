@@ -7,9 +7,10 @@ import { drawNavigation } from "./navigation.js";
 import { uploadDocuments } from "./parts/documents.js";
 import { upload } from "./parts/files.js";
 import { readerQuestion } from "./parts/names.js";
+import { queueBar } from "./parts/topics.js";
 import { readerIsKnown, refreshReader } from "./reader.js";
 import { SCREENS } from "./screens/index.js";
-import { askForWholeReview, FULL_TEXT, showsWholeReview } from "./stages.js";
+import { askForWholeReview, chosenQueue, FULL_TEXT, showsWholeReview } from "./stages.js";
 import { state, stateChanges } from "./state.js";
 import { followTheme } from "./theme.js";
 import { reopen, View } from "./view.js";
@@ -55,6 +56,7 @@ async function show(wanted, view) {
   const name = screenFor(wanted);
   if (name !== wanted) history.replaceState(history.state, "", `#${name}`);
   if (!SCREENS[name].basic) askForWholeReview();
+  if (SCREENS[name].byTopic) view.stage = chosenQueue();
   const asks = !readerIsKnown() && name !== "setup";
   // Where only the usual name has judged, the question need not hold anybody up.
   const waits = asks && state.readers.some((reader) => reader.name !== state.usual);
@@ -63,7 +65,8 @@ async function show(wanted, view) {
   openName = name;
   drawHeader();
   document.title = `${SCREENS[name].label} · ${state.project} · pubsift`;
-  fill(main, asks && readerQuestion(), content).focus({ preventScroll: true });
+  const queues = content && SCREENS[name].byTopic && queueBar(view);
+  fill(main, asks && readerQuestion(), queues, content).focus({ preventScroll: true });
   scrollTo(0, 0);
   view.onShown?.();
 }

@@ -3,7 +3,7 @@
 import { fill, redrawIfChanged } from "./dom.js";
 import { reportIfClear } from "./messages.js";
 import { get } from "./server.js";
-import { ABSTRACT, PLACES } from "./stages.js";
+import { ABSTRACT, placesAt } from "./stages.js";
 import { stateChanges } from "./state.js";
 
 export class View {
@@ -42,7 +42,7 @@ export class View {
   goBack() {
     if (!this.isOpen) return;
     if (this.from) history.back();
-    else location.replace(PLACES[this.stage].next);
+    else location.replace(placesAt(this.stage).next);
   }
 
   onClose(listener) {

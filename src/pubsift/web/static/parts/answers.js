@@ -3,7 +3,7 @@
 import { button } from "../actions.js";
 import { count, h, number, redraw } from "../dom.js";
 import { reportIfClear } from "../messages.js";
-import { ABSTRACT, FULL_TEXT } from "../stages.js";
+import { ABSTRACT, baseOf, FULL_TEXT } from "../stages.js";
 import { state } from "../state.js";
 
 const KINDS = { include: "For", exclude: "Against" };
@@ -14,7 +14,10 @@ export function answersPanel(view, paper) {
   if (!state.language_model) return null;
   const box = h("div.answers");
   async function load(query) {
-    const { model, answers, hidden } = await view.get(`papers/${paper.number}/answers`, query);
+    const { model, answers, hidden } = await view.get(`papers/${paper.number}/answers`, {
+      stage: baseOf(view.stage),
+      ...query,
+    });
     redraw(
       box,
       hidden &&

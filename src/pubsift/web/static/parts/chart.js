@@ -1,7 +1,7 @@
 // A reader's progress, in figures and as a curve.
 
 import { h, number } from "../dom.js";
-import { NAMES } from "./paper.js";
+import { namesAt } from "./paper.js";
 
 /** `rows` has a [key, name, number] for each figure. */
 export const figures = (rows) =>
@@ -13,9 +13,9 @@ export const figures = (rows) =>
     ),
   );
 
-export const ownFigures = (counts) =>
+export const ownFigures = (counts, stage) =>
   figures(
-    Object.entries(NAMES)
+    Object.entries(namesAt(stage))
       .filter(([decision]) => decision in counts)
       .map(([decision, name]) => [decision, name, counts[decision]]),
   );

@@ -3,25 +3,35 @@
 import { act, button } from "../actions.js";
 import { empty, fill, h, keyHint } from "../dom.js";
 import { fault, notice } from "../messages.js";
-import { ABSTRACT, decisionsAt } from "../stages.js";
+import { ABSTRACT, baseOf, decisionsAt, FULL_TEXT, isTopic, topicAt } from "../stages.js";
 import { state } from "../state.js";
 import { reopen } from "../view.js";
 import { CriteriaPanel } from "./criteria.js";
-import { draftOf } from "./drafts.js";
+import { scoringLine } from "./designs.js";
 import { judge, undo } from "./judging.js";
 import { kindOf, NAMES } from "./paper.js";
 import { reasonButtons, reasonKeys } from "./reasons.js";
 import { RemarkFields } from "./remarks.js";
 import { nothingLeft, pilotEnded } from "./steps.js";
 
-const KEYS = { relevant: "R", maybe: "M", irrelevant: "I", "not retrieved": "X", skip: "S" };
+// In a topic's queue the decisions are on that topic. This one is on the abstract.
+const EXCLUDED = "excluded";
+const KEYS = {
+  relevant: "R",
+  maybe: "M",
+  irrelevant: "I",
+  "not retrieved": "X",
+  [EXCLUDED]: "X",
+  skip: "S",
+};
 const QUEUES = ["awaiting", "new"];
 
 /**
  * `draw(reply, criteria)` gives the paper's card. `tally` has the `element` that stands beside it,
- * and `update()`. The view's argument is a paper's number, or one of `QUEUES`.
+ * and `update()`. The view's argument is a paper's number, or one of `QUEUES`. `design` keeps to
+ * the papers that may be of that study design.
  */
-export async function openDeciding(view, draw, tally) {
+export async function openDeciding(view, draw, tally, design = "") {
   const { stage, argument } = view;
   const isOnePaper = Boolean(argument) && !QUEUES.includes(argument);
   const sheet = h("div.sheet");
@@ -30,9 +40,18 @@ export async function openDeciding(view, draw, tally) {
     state.protocol.reasons.length > 0 &&
     h("div.exclusion", {}, h("h3", {}, "Exclude this paper for"), reasonButtons(exclude));
   // A full text's passages come and go under the criteria, and would push these under the pointer.
-  const criteria = new CriteriaPanel(stage === ABSTRACT && reasons);
-  if (stage !== ABSTRACT && reasons) fields.element.append(reasons);
+  const criteria = new CriteriaPanel(stage !== FULL_TEXT && reasons);
+  if (stage === FULL_TEXT && reasons) fields.element.append(reasons);
   const protocolDrawn = JSON.stringify(state.protocol);
+  const topicsDrawn = JSON.stringify(state.topics);
+  const names = isTopic(stage)
+    ? {
+        ...NAMES,
+        relevant: `In ${topicAt(stage)}`,
+        irrelevant: `Not in ${topicAt(stage)}`,
+        [EXCLUDED]: NAMES.irrelevant,
+      }
+    : NAMES;
   let shown; // { paper, chosen }, and `decided` once it is
   let undosWaiting = 0;
 
@@ -50,15 +69,21 @@ export async function openDeciding(view, draw, tally) {
   }
 
   async function loadNext() {
-    const reply = await view.get("next", argument && !isOnePaper ? { only: argument } : {});
-    if (!reply.paper) show(reply, await nothingLeft(view));
-    else if (shown?.paper?.pilot && !reply.paper.pilot) show({}, pilotEnded(showNext));
+    const only = isOnePaper ? "" : (argument ?? "");
+    const reply = await view.get("next", { ...(only && { only }), ...(design && { design }) });
+    const endsPilot = stage === ABSTRACT && shown?.paper?.pilot && !reply.paper?.pilot;
+    if (!reply.paper) show(reply, design ? noneOfDesign(design, reply) : await nothingLeft(view));
+    else if (endsPilot) show({}, pilotEnded(showNext));
     else show(reply);
   }
 
   async function showNext() {
     if (JSON.stringify(state.protocol) !== protocolDrawn) {
       notice("A colleague has changed the protocol.");
+      return reopen();
+    }
+    if (JSON.stringify(state.topics) !== topicsDrawn) {
+      notice("The topics have changed.");
       return reopen();
     }
     try {
@@ -84,7 +109,7 @@ export async function openDeciding(view, draw, tally) {
   function exclude(reason, click) {
     if (click) letGo(click);
     criteria.fold();
-    decide("irrelevant", reason);
+    decide(isTopic(stage) ? EXCLUDED : "irrelevant", reason);
   }
 
   async function save(target, decision, reason) {
@@ -93,13 +118,19 @@ export async function openDeciding(view, draw, tally) {
     if (target === shown) fields.release();
     const papers = [target.paper.number];
     try {
-      target.reason = await judge({ stage, papers, decision, reason, chosen: target.chosen });
+      target.reason = await judge({
+        papers,
+        reason,
+        chosen: target.chosen,
+        ...said(target, decision),
+      });
     } catch (error) {
       fields.show(shown.paper);
       throw error;
     }
     const isChange = Boolean(target.decided);
-    const what = [NAMES[decision].toLowerCase(), decision === "irrelevant" && target.reason];
+    const name = names[decision].replace(/^./, (letter) => letter.toLowerCase());
+    const what = [name, names[decision] === NAMES.irrelevant && target.reason];
     notice(
       `${isChange ? "Changed the last paper to" : "Saved as"} ${what.filter(Boolean).join(": ")}.`,
     );
@@ -109,11 +140,29 @@ export async function openDeciding(view, draw, tally) {
     else await showNext();
   }
 
-  function saveRemarks({ number }) {
+  // A decision on the abstract answers every box. Any other takes only those that were changed.
+  function said(target, decision) {
+    if (!state.topics.length || decision === "skip") return { stage, decision };
+    const answersAll = stage === ABSTRACT || decision === EXCLUDED;
+    // A change of mind comes after the first decision has used the ticks up.
+    if (!target.decided) target.ticks = fields.ticks.answers(target.paper, false);
+    const topics = { ...fields.ticks.answers(target.paper, answersAll), ...target.ticks };
+    if (decision !== EXCLUDED) return { stage, decision, topics };
+    return {
+      stage: ABSTRACT,
+      queue: stage,
+      decision: "irrelevant",
+      topics: { ...topics, [stage]: 0 },
+    };
+  }
+
+  function saveRemarks(paper) {
+    const { number } = paper;
     const target = shown;
     act(async () => {
-      if (!Object.keys(draftOf(stage, number)).length) return;
-      await judge({ stage, papers: [number], chosen: target.chosen });
+      if (!fields.isChanged(paper)) return;
+      const topics = fields.ticks.answers(paper, false);
+      await judge({ stage, papers: [number], chosen: target.chosen, topics });
       notice("Saved.");
       target.paper = await view.get(`papers/${number}`);
       fields.show(shown.paper);
@@ -126,7 +175,7 @@ export async function openDeciding(view, draw, tally) {
     act(async () => {
       try {
         const { paper, entry, wasImport } = await undo(stage);
-        const wasOffered = ["model", "random"].includes(entry?.chosen);
+        const wasOffered = entry?.stage === stage && ["model", "random"].includes(entry?.chosen);
         if (paper) show({ paper, chosen: wasOffered ? entry.chosen : "search" });
         else if (wasImport) reopen();
       } finally {
@@ -136,9 +185,9 @@ export async function openDeciding(view, draw, tally) {
     });
   }
 
-  const offered = [...decisionsAt(stage), "skip"];
+  const offered = [...decisionsAt(stage), ...(isTopic(stage) ? [EXCLUDED] : []), "skip"];
   const decisions = offered.map((decision) => {
-    const text = decision === "skip" ? "Skip" : NAMES[decision];
+    const text = decision === "skip" ? "Skip" : names[decision];
     return keyedButton(kindOf(decision), text, KEYS[decision], () => decide(decision));
   });
   const undoing = keyedButton("", "Undo", "U", takeBack);
@@ -149,18 +198,28 @@ export async function openDeciding(view, draw, tally) {
   view.onKeys({
     ...Object.fromEntries(offered.map((one) => [KEYS[one].toLowerCase(), () => decide(one)])),
     ...reasonKeys(exclude),
+    ...fields.ticks.keys,
     u: takeBack,
     n: () => fields.focus("note"),
     t: () => fields.focus("tags"),
     e: () => fields.focus("reason"),
   });
   return h(
-    `div.screen.${stage}-stage`,
+    `div.screen.${baseOf(stage)}-stage`,
     {},
     criteria.element,
     sheet,
     h("div.dock", {}, fields.element, h("div.decide", {}, decisions, undoing)),
     tally.element,
+  );
+}
+
+function noneOfDesign(design, { scoring_designs: scoring }) {
+  return empty(
+    `No unread paper passes the filter “${state.designs[design]}”`,
+    scoring
+      ? [scoringLine(scoring), " ", button("", "Look again", reopen)]
+      : "The filter can miss some. Choose “Any” to read the rest.",
   );
 }
 

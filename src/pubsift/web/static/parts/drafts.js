@@ -1,9 +1,10 @@
 // Remarks that are typed but not yet saved. They wait in the browser for their paper's judgement.
 // A draft has only the fields that were changed, so it overwrites nothing else.
 
+import { baseOf, isTopic } from "../stages.js";
 import { ownKey } from "../state.js";
 
-const key = (stage, paper) => ownKey(`draft ${stage} ${paper}`);
+const key = (stage, paper) => ownKey(`draft ${baseOf(stage)} ${paper}`);
 
 export const draftOf = (stage, paper) => JSON.parse(localStorage[key(stage, paper)] ?? "{}");
 
@@ -19,6 +20,9 @@ export function dropSaved(stage, paper, saved) {
   );
   keepDraft(stage, paper, Object.fromEntries(later));
 }
+
+/** Gives the reader's entry that holds the paper's remarks. */
+export const withRemarks = (stage, paper) => (isTopic(stage) ? paper.earlier : paper.judgement);
 
 /** An entry's remarks, as they are typed. */
 export const asTyped = (entry) => ({

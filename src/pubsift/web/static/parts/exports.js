@@ -3,6 +3,8 @@
 import { download, fill, h, select } from "../dom.js";
 import { address } from "../server.js";
 import { ABSTRACT, FULL_TEXT, showsWholeReview } from "../stages.js";
+import { state } from "../state.js";
+import { designSelect, hasDesigns } from "./designs.js";
 
 const FORMATS = {
   csv: "CSV",
@@ -36,13 +38,24 @@ function selectionsAt(stage) {
 
 export function exportCard(stage = ABSTRACT, ...more) {
   const which = select(selectionsAt(stage), null, { onchange: drawLinks });
+  const topics = state.topics.map((one) => [one.name, one.name]);
+  const topic = select({ "": "Any, or none", ...Object.fromEntries(topics) }, "", {
+    onchange: drawLinks,
+  });
+  const design = designSelect("", drawLinks);
   const links = h("div.row.ends");
 
   function drawLinks() {
+    const query = {
+      stage,
+      decision: which.value,
+      ...(topic.value && { topic: topic.value }),
+      ...(design.value && { design: design.value }),
+    };
     fill(
       links,
       Object.entries(FORMATS).map(([format, name]) =>
-        download(name, address("export", { format, stage, decision: which.value })),
+        download(name, address("export", { format, ...query })),
       ),
     );
   }
@@ -52,8 +65,18 @@ export function exportCard(stage = ABSTRACT, ...more) {
     "section.card",
     {},
     h("h2", {}, "Export"),
-    h("p.soft", {}, "Files hold the whole team's decisions, notes, tags and reasons."),
-    h("div.row", {}, h("label", {}, "Papers", which)),
+    h(
+      "p.soft",
+      {},
+      "Files hold the whole team's decisions, notes, tags, reasons and topics, and the scores.",
+    ),
+    h(
+      "div.row",
+      {},
+      h("label", {}, "Papers", which),
+      topics.length > 0 && h("label", {}, "Topic", topic),
+      hasDesigns() && h("label", {}, "Study design", design),
+    ),
     links,
     more,
   );

@@ -25,15 +25,17 @@ const log = h("div", { "aria-live": "polite" });
 const kind = select(KINDS, "papers");
 const whose = h("input", { list: "readers", maxlength: 100 });
 const columns = { title: h("input"), abstract: h("input"), label: h("input") };
+const topics = h("input");
 let uploads = Promise.resolve();
 
 /** Files have a queue of their own, so that a long import holds up no other action. */
 export function upload(files) {
-  const query = { kind: kind.value, whose: whose.value };
+  const query = { kind: kind.value, whose: whose.value, topics_column: topics.value };
   for (const [name, input] of Object.entries(columns)) query[`${name}_column`] = input.value;
   // So that the next drop labels nothing by mistake.
   kind.value = "papers";
   whose.value = "";
+  topics.value = "";
   for (const file of files) {
     const line = log.appendChild(h("p", {}, `${file.name}: reading…`));
     uploads = uploads.then(() => send(file, query, line)).catch(reportIfClear);
@@ -77,6 +79,13 @@ export function dropZone() {
       {},
       h("summary", {}, "If a table's columns have unusual names"),
       Object.entries(columns).map(([name, input]) => field(`Column of the ${name}s`, input)),
+    ),
+    h(
+      "details",
+      {},
+      h("summary", {}, "If a file says which topics its papers have"),
+      h("p.soft", {}, "A paper whose cell is empty counts as having none of them."),
+      field("Column that lists them", topics),
     ),
     log,
   ];

@@ -5,9 +5,10 @@ import { notice } from "../messages.js";
 import { post } from "../server.js";
 import { ABSTRACT, FULL_TEXT } from "../stages.js";
 import { ownKey, refreshState } from "../state.js";
-import { asTyped, draftOf, dropSaved, keepDraft } from "./drafts.js";
+import { asTyped, draftOf, dropSaved, keepDraft, withRemarks } from "./drafts.js";
 import { decisionOn } from "./paper.js";
 import { reasonToExclude } from "./reasons.js";
+import { TICKS } from "./ticks.js";
 
 // This tab's own steps, so that it takes back nothing from another.
 const steps = () => JSON.parse(sessionStorage[ownKey("steps")] ?? "[]");
@@ -25,7 +26,8 @@ export async function judge(judgement) {
   if (stage === FULL_TEXT && decision === "irrelevant") reason = await reasonToExclude(reason);
   const { action } = await post("judgements", { ...draft, tags, ...judgement, reason });
   dropSaved(stage, papers[0], draft);
-  keepSteps([...steps(), { stage, action }]);
+  if (judgement.topics) dropSaved(TICKS, papers[0], judgement.topics);
+  keepSteps([...steps(), { stage: judgement.queue ?? stage, action }]);
   return reason;
 }
 
@@ -66,10 +68,12 @@ async function undoImport(step) {
   return { wasImport: true };
 }
 
-// Undoing a decision keeps what was first written with it. Undoing a changed remark restores it.
-function keepRemarks(stage, { paper, entry }) {
-  if (entry.decision === decisionOn(paper)) return;
-  const standing = asTyped(paper.judgement);
-  const lost = Object.entries(asTyped(entry)).filter(([name, text]) => text && !standing[name]);
+// Undoing a decision keeps what was written and ticked with it. Undoing a changed remark restores it.
+function keepRemarks(stage, { paper, entry, remarks, ticks }) {
+  if (entry.stage !== stage || entry.decision === decisionOn(paper)) return;
+  const ticked = Object.fromEntries(ticks.map((topic) => [topic, 1]));
+  keepDraft(TICKS, paper.number, { ...ticked, ...draftOf(TICKS, paper.number) });
+  const standing = asTyped(withRemarks(stage, paper));
+  const lost = Object.entries(asTyped(remarks)).filter(([name, text]) => text && !standing[name]);
   keepDraft(stage, paper.number, { ...Object.fromEntries(lost), ...draftOf(stage, paper.number) });
 }

@@ -42,12 +42,13 @@ export function paged(view, path, draw, query = () => ({})) {
   return { box, load };
 }
 
-export function searchForm(search, filter, find) {
+export function searchForm(search, filter, find, ...more) {
   const element = form(
     "card.row.ends.search",
     find,
     field("Search", search),
     h("label", {}, "Show", filter),
+    more,
     h("button", {}, "Search"),
   );
   element.role = "search";

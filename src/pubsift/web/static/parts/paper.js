@@ -2,7 +2,8 @@
 
 import { button } from "../actions.js";
 import { h } from "../dom.js";
-import { decisionsAt } from "../stages.js";
+import { ABSTRACT, decisionsAt, isTopic } from "../stages.js";
+import { state } from "../state.js";
 
 export const NAMES = {
   relevant: "Relevant",
@@ -12,6 +13,9 @@ export const NAMES = {
   skip: "Skipped",
   unread: "Unread",
 };
+const IN_TOPICS = { relevant: "In the topic", irrelevant: "Not in it", unread: "Not judged" };
+
+export const namesAt = (stage = ABSTRACT) => (isTopic(stage) ? { ...NAMES, ...IN_TOPICS } : NAMES);
 
 function shaded(pieces) {
   return pieces.map(([text, shade, own]) => {
@@ -23,12 +27,25 @@ function shaded(pieces) {
 export const title = (paper) => (paper.title ? shaded(paper.shaded.title) : "(no title)");
 export const decisionOn = (paper) => paper.judgement?.decision ?? "unread";
 export const kindOf = (decision) => decision.replace(" ", "-");
-export const badge = (decision) => h(`span.badge.${kindOf(decision)}`, {}, NAMES[decision]);
+export const badge = (decision, stage) =>
+  h(`span.badge.${kindOf(decision)}`, {}, namesAt(stage)[decision]);
+export const topicBadges = (names) => names.map((name) => [" ", h("span.badge.topic", {}, name)]);
+export const topicsOf = (paper) => Object.keys(paper.topics).filter((name) => paper.topics[name]);
+
+function designBadge(paper, design) {
+  const percent = Math.min(Math.max(Math.round(100 * paper.designs[design]), 1), 99);
+  const title = "The guess of the ready-made model study-design";
+  return h("span.badge.design", { title }, `${state.designs[design]} ${percent}%`);
+}
 
 export const outsideLinks = (links) =>
   links.map(({ name, url }) => h("a", { href: url, target: "_blank", rel: "noreferrer" }, name));
 
-export function citation(paper) {
+/** It shows the likely study designs, and those that are `asked` for however unlikely. */
+export function citation(paper, asked = []) {
+  const designs = [...new Set([...asked, ...(paper.likely_designs ?? [])])].filter(
+    (design) => design in state.designs && design in paper.designs,
+  );
   const place = [paper.volume + (paper.issue && `(${paper.issue})`), paper.pages]
     .filter(Boolean)
     .join(":");
@@ -37,6 +54,7 @@ export function citation(paper) {
     "p.soft.links",
     {},
     paper.retracted && h("span.warning", {}, "Retracted"),
+    designs.map((design) => designBadge(paper, design)),
     parts.length > 0 && h("span", {}, parts.join(" · ")),
     outsideLinks(Object.entries(paper.links).map(([name, url]) => ({ name, url }))),
   );
@@ -67,7 +85,7 @@ export function choices(stage, standing, decide, secondPress = "Press again to m
     const more = { "aria-pressed": String(stands), title: stands && secondPress };
     return button(
       kindOf(decision),
-      NAMES[decision],
+      namesAt(stage)[decision],
       () => decide(stands ? "unread" : decision),
       more,
     );

@@ -1,7 +1,8 @@
-// The fields for a paper's note, tags and reason.
+// The fields for a paper's topics, note, tags and reason.
 
 import { field, h, keyHint, suggestions } from "../dom.js";
-import { asTyped, draftOf, keepDraft } from "./drafts.js";
+import { asTyped, draftOf, keepDraft, withRemarks } from "./drafts.js";
+import { Ticks } from "./ticks.js";
 
 export const remarkSuggestions = ({ tags, reasons }) => [
   suggestions("tags", tags),
@@ -21,6 +22,7 @@ export class RemarkFields {
   /** `save` stores the draft of the paper that it is given, without a decision. */
   constructor(stage, save) {
     this.#stage = stage;
+    this.ticks = new Ticks(stage, () => this.#offerToSave());
     const { note, tags, reason } = this.#inputs;
     this.#save = h(
       "button",
@@ -34,6 +36,7 @@ export class RemarkFields {
       "section.card.fields",
       { oninput: () => this.#keep(), onkeydown },
       this.#save,
+      this.ticks.element,
       field(["Note", keyHint("N")], note),
       field(["Tags", keyHint("T")], tags),
       field(["Reason to exclude", keyHint("E")], reason),
@@ -48,12 +51,13 @@ export class RemarkFields {
   release() {
     if (!this.#paper) return;
     this.#paper = null;
+    this.ticks.release();
     this.#save.hidden = true;
     for (const input of Object.values(this.#inputs)) input.value = "";
   }
 
   show(paper) {
-    const own = paper && { ...asTyped(paper.judgement), ...draftOf(this.#stage, paper.number) };
+    const own = paper && { ...this.#saved(paper), ...draftOf(this.#stage, paper.number) };
     for (const [name, input] of Object.entries(this.#inputs)) {
       const typedAhead = this.#paper ? "" : input.value;
       const text = [own?.[name], typedAhead].filter(Boolean).join(name === "note" ? "\n" : "; ");
@@ -61,17 +65,31 @@ export class RemarkFields {
       input.readOnly = !paper;
     }
     this.#paper = paper;
+    this.ticks.show(paper);
     this.#keep();
+  }
+
+  isChanged(paper) {
+    const changes = { ...draftOf(this.#stage, paper.number), ...this.ticks.answers(paper, false) };
+    return Object.keys(changes).length > 0;
+  }
+
+  #saved(paper) {
+    return asTyped(withRemarks(this.#stage, paper));
+  }
+
+  #offerToSave() {
+    this.#save.hidden = !this.#paper || !this.isChanged(this.#paper);
   }
 
   #keep() {
     this.#save.hidden = true;
     if (!this.#paper) return;
-    const saved = asTyped(this.#paper.judgement);
+    const saved = this.#saved(this.#paper);
     const changed = Object.entries(this.#inputs)
       .map(([name, input]) => [name, input.value])
       .filter(([name, text]) => text !== saved[name]);
     keepDraft(this.#stage, this.#paper.number, Object.fromEntries(changed));
-    this.#save.hidden = !changed.length;
+    this.#offerToSave();
   }
 }

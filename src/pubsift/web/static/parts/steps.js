@@ -2,7 +2,7 @@
 
 import { button } from "../actions.js";
 import { empty, h } from "../dom.js";
-import { ABSTRACT, PLACES, showsWholeReview } from "../stages.js";
+import { ABSTRACT, chooseQueue, isTopic, placesAt, showsWholeReview, topicAt } from "../stages.js";
 import { reopen } from "../view.js";
 
 const STEPS = {
@@ -19,12 +19,19 @@ const STEPS = {
 /** Gives the link to the overview's `step`, or nothing if that is to wait. */
 export function stepLink({ name, stage }) {
   const [href, text] =
-    name === "conflicts" ? [PLACES[stage].conflicts, "Settle the conflicts"] : (STEPS[name] ?? []);
-  const onclick = () => href === location.hash && reopen();
+    name === "conflicts"
+      ? [placesAt(stage).conflicts, "Settle the conflicts"]
+      : (STEPS[name] ?? []);
+  function onclick() {
+    chooseQueue(stage);
+    if (href === location.hash) reopen();
+  }
   return href && h("a.button.primary", { href, onclick }, text);
 }
 
 export async function nothingLeft(view) {
+  if (isTopic(view.stage))
+    return empty(`No paper is left to judge for ${topicAt(view.stage)}`, "Choose another queue.");
   if (!showsWholeReview())
     return empty(
       "Every paper is judged",

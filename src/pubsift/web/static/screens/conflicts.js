@@ -5,13 +5,15 @@ import { count, empty, h } from "../dom.js";
 import { notice } from "../messages.js";
 import { judge, undo } from "../parts/judging.js";
 import { paged } from "../parts/paging.js";
-import { badge, choices, citation, folded, remarks, title } from "../parts/paper.js";
-import { FULL_TEXT, paperAddress } from "../stages.js";
+import { badge, choices, citation, folded, namesAt, remarks, title } from "../parts/paper.js";
+import { topicButton } from "../parts/topics.js";
+import { FULL_TEXT, isTopic, paperAddress, topicAt } from "../stages.js";
 
 export async function openConflicts(view) {
   const { stage } = view;
   const { box, load } = paged(view, "conflicts", (page) => [
     summary(page),
+    stage !== FULL_TEXT && inTopics(page.topics, topicAt(stage)),
     page.total
       ? h("ul.card.items", {}, page.items.map(row))
       : empty(
@@ -44,18 +46,24 @@ export async function openConflicts(view) {
         citation(paper),
         folded(paper),
         votes.map((vote) => [
-          h("p", {}, `${vote.reviewer || "Imported"}: `, badge(vote.decision)),
-          remarks(vote),
+          h(
+            "p",
+            {},
+            `${vote.reviewer || "Imported"}: `,
+            badge(vote.decision, stage),
+            isTopic(stage) && vote.reason && " (found the paper irrelevant)",
+          ),
+          !isTopic(stage) && remarks(vote),
         ]),
         settlements.map((entry) => [
-          h("p", {}, `Settled by ${entry.reviewer}: `, badge(entry.decision)),
+          h("p", {}, `Settled by ${entry.reviewer}: `, badge(entry.decision, stage)),
           remarks(entry),
         ]),
         outdated && [
           h(
             "p.warning",
             {},
-            `This settlement is outdated. The reviewers have since agreed that the paper is ${outcome}, and exports say so.`,
+            `This settlement is outdated. The reviewers have since agreed that the paper is ${namesAt(stage)[outcome]?.toLowerCase() ?? outcome}, and exports say so.`,
           ),
           h(
             "p",
@@ -76,6 +84,19 @@ export async function openConflicts(view) {
   await load();
   view.onKeys({ u: () => act(() => undo(stage).then(() => load())) });
   return [h("h1", {}, stage === FULL_TEXT ? "Conflicts over full texts" : "Conflicts"), box];
+}
+
+function inTopics(conflicts, open) {
+  const others = Object.entries(conflicts).filter(([name]) => name !== open);
+  return (
+    others.length > 0 &&
+    h(
+      "section.card.row",
+      {},
+      h("b", {}, open ? "Over other topics:" : "Over topics:"),
+      others.map(([name, n]) => topicButton(name, `${name} (${count(n, "conflict")})`)),
+    )
+  );
 }
 
 function summary({ agreements, open, outdated, total }) {

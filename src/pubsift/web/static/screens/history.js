@@ -5,8 +5,8 @@ import { empty, h, moment, redraw } from "../dom.js";
 import { notice } from "../messages.js";
 import { judge, undo } from "../parts/judging.js";
 import { paged } from "../parts/paging.js";
-import { badge, choices, remarks } from "../parts/paper.js";
-import { FULL_TEXT, paperAddress } from "../stages.js";
+import { badge, choices, remarks, topicBadges } from "../parts/paper.js";
+import { FULL_TEXT, isTopic, paperAddress } from "../stages.js";
 
 const HOW = {
   model: "picked by the model",
@@ -14,6 +14,8 @@ const HOW = {
   search: "picked by you",
   list: "picked from the list",
   import: "imported",
+  topic: "from a topic's queue",
+  ticked: "answered in another queue",
 };
 
 export async function openHistory(view) {
@@ -49,7 +51,7 @@ function row(stage, item) {
     if (decision === entry.decision) return;
     const given = await judge({ stage, papers: [item.number], decision, settles: entry.settles });
     element.after(h("li.past", {}, description(stage, { ...now, stands: false })));
-    const reason = decision === "irrelevant" ? (given ?? entry.reason) : "";
+    const reason = decision === "irrelevant" && !isTopic(stage) ? (given ?? entry.reason) : "";
     now = { ...now, entry: { ...entry, decision, reason, at: Date.now() } };
     draw();
     const unread = entry.settles ? "The conflict is open again." : "The paper is unread again.";
@@ -69,15 +71,23 @@ function row(stage, item) {
   return element;
 }
 
-function description(stage, { number, title, entry, undone, stands }) {
+function description(stage, { number, title, entry, undone, stands, topics }) {
   const facts = [moment(entry.at), entry.settles ? "settles a conflict" : HOW[entry.chosen]];
   if (entry.assisted) facts.push("after seeing the language model's answers");
+  if (isTopic(stage) && entry.reason) facts.push("because the paper is irrelevant");
   if (!stands) facts.push(undone ? "undone" : "changed since");
   return h(
     "div.grow",
     {},
     h("h2", {}, h("a", { href: paperAddress(stage, number) }, title || "(no title)")),
-    h("p.soft", {}, badge(entry.decision), " ", facts.filter(Boolean).join(" · ")),
-    remarks(entry),
+    h(
+      "p.soft",
+      {},
+      badge(entry.decision, stage),
+      topicBadges(topics),
+      " ",
+      facts.filter(Boolean).join(" · "),
+    ),
+    !isTopic(stage) && remarks(entry),
   );
 }

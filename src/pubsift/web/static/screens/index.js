@@ -1,6 +1,7 @@
 // The screens, by their names in the address. `open(view)` gives what a screen shows, and
 // `waiting(state)` the number beside its link. A `basic` screen is one that everybody is offered,
 // by a link elsewhere if it is `unlisted`, and an `early` one opens before the project has papers.
+// One that is `byTopic` is at the topic whose queue the reader has chosen, if any.
 
 import { FULL_TEXT } from "../stages.js";
 import { openConflicts } from "./conflicts.js";
@@ -20,23 +21,24 @@ import { openSources } from "./sources.js";
 import { openStudies } from "./studies.js";
 
 const abstracts = { section: "Abstracts", basic: true };
+const queues = { ...abstracts, byTopic: true };
 const fullTexts = { section: "Full texts", stage: FULL_TEXT };
 const setUp = { section: "Set-up", early: true };
 
 export const SCREENS = {
   overview: { section: "Overview", label: "Overview", open: openOverview, early: true },
-  screen: { ...abstracts, label: "Screen", open: openScreen },
-  list: { ...abstracts, label: "List", open: openList },
-  history: { ...abstracts, label: "History", open: openHistory },
+  screen: { ...queues, label: "Screen", open: openScreen },
+  list: { ...queues, label: "List", open: openList },
+  history: { ...queues, label: "History", open: openHistory },
   duplicates: {
     ...abstracts,
     label: "Duplicates",
     open: openDuplicates,
     waiting: (state) => state.doubts,
   },
-  conflicts: { ...abstracts, label: "Conflicts", open: openConflicts },
+  conflicts: { ...queues, label: "Conflicts", open: openConflicts },
   "second-look": { ...abstracts, label: "Second look", open: openSecondLook, unlisted: true },
-  progress: { ...abstracts, label: "Progress", open: openProgress },
+  progress: { ...queues, label: "Progress", open: openProgress },
   read: { ...fullTexts, label: "Read", open: openRead },
   files: { ...fullTexts, label: "Files", open: openFiles },
   "full-list": { ...fullTexts, label: "List", open: openList },

@@ -3,6 +3,8 @@
 import { act, button } from "../actions.js";
 import { count, empty, h, redraw, select, suggestions } from "../dom.js";
 import { notice } from "../messages.js";
+import { designSelect, hasDesigns, scoringLine } from "../parts/designs.js";
+import { withRemarks } from "../parts/drafts.js";
 import { judge, undo } from "../parts/judging.js";
 import { getPage, pager, searchForm } from "../parts/paging.js";
 import {
@@ -12,11 +14,22 @@ import {
   decisionOn,
   folded,
   NAMES,
+  namesAt,
   remarks,
   title,
+  topicBadges,
+  topicsOf,
 } from "../parts/paper.js";
 import { get } from "../server.js";
-import { ABSTRACT, decisionsAt, FULL_TEXT, paperAddress, showsWholeReview } from "../stages.js";
+import {
+  ABSTRACT,
+  decisionsAt,
+  FULL_TEXT,
+  isTopic,
+  paperAddress,
+  showsWholeReview,
+  topicAt,
+} from "../stages.js";
 import { ownKey, state } from "../state.js";
 import { reopen } from "../view.js";
 
@@ -29,12 +42,13 @@ export async function openList(view) {
     place = {
       owner: ownKey(stage),
       stage,
-      query: { q: "", show: "unread" },
+      query: { q: "", show: "unread", design: "", sort: "" },
       ticked: new Set(),
       unfolded: new Set(),
       reason: "",
     };
   }
+  if (!hasDesigns()) Object.assign(place.query, { design: "", sort: "" });
   const search = h("input", {
     type: "search",
     value: place.query.q,
@@ -43,11 +57,13 @@ export async function openList(view) {
   const filter = select(filtersAt(stage), place.query.show, {
     onchange: () => act(find),
   });
+  const design = designSelect(place.query.design, () => act(find));
+  const sort = select(ordersAt(stage), place.query.sort, { onchange: () => act(find) });
   const box = h("div");
   const bar = bulkBar(decide);
 
   async function find() {
-    place.query = { q: search.value, show: filter.value };
+    place.query = { q: search.value, show: filter.value, design: design.value, sort: sort.value };
     await load(0);
   }
 
@@ -70,8 +86,10 @@ export async function openList(view) {
     if (!papers.length) return notice("Select some papers first.");
     const reason = (decision === "irrelevant" && place.reason) || undefined;
     await judge({ stage, papers, decision, relevant, reason, chosen: howChosen(page, papers) });
-    const others = `${count(papers.length - relevant.length, "paper")} as ${NAMES[decision].toLowerCase()}`;
-    notice(`Saved ${relevant.length ? `${relevant.length} as relevant, and ` : ""}${others}.`);
+    const others = `${count(papers.length - relevant.length, "paper")} as ${spoken(decision)}`;
+    notice(
+      `Saved ${relevant.length ? `${relevant.length} as ${spoken("relevant")}, and ` : ""}${others}.`,
+    );
     for (const number of papers) place.ticked.delete(number);
     if (papers.length > 1) bar.clearReason();
     await refresh(papers);
@@ -94,9 +112,11 @@ export async function openList(view) {
     const { page, query } = place;
     const undoing = button("", "Undo", takeBack, { "data-repeats": true });
     bar.element.hidden = !page.total;
-    const none = query.q ? "None of these matches the search. " : "None is in this state. ";
+    const none =
+      query.q || query.design ? "None of these matches the search. " : "None is in this state. ";
     redraw(
       box,
+      (query.design || query.sort) && aboutDesigns(page, query, () => load(0)),
       page.elsewhere > 0 && hiddenMatches(page, query, showAll),
       page.total ? listing(page, decide, undoing) : empty("No papers", none, undoing),
       pager(page, load, page.items.length - rowsLeft().length),
@@ -113,19 +133,50 @@ export async function openList(view) {
   }
   view.onKeys({ "/": () => search.focus(), u: () => act(takeBack) });
   return [
-    h("h1", {}, stage === FULL_TEXT ? "Papers sought in full" : "Papers, the likeliest first"),
-    searchForm(search, filter, find),
+    h("h1", {}, headingAt(stage)),
+    searchForm(
+      search,
+      filter,
+      find,
+      hasDesigns() && [h("label", {}, "Study design", design), h("label", {}, "Order", sort)],
+    ),
     bar.element,
     box,
   ];
 }
 
+const spoken = (decision) => namesAt(place.stage)[decision].toLowerCase();
+
+function headingAt(stage) {
+  if (stage === FULL_TEXT) return "Papers sought in full";
+  return `Papers, the likeliest ${isTopic(stage) ? `for ${topicAt(stage)} ` : ""}first`;
+}
+
+function ordersAt(stage) {
+  const byDesign = Object.entries(state.designs).map(([name, label]) => [name, `${label} first`]);
+  return {
+    "": stage === FULL_TEXT ? "Attached first" : "As learnt",
+    ...Object.fromEntries(byDesign),
+  };
+}
+
+function aboutDesigns({ scoring_designs: scoring }, { design }, again) {
+  return h(
+    "p.soft",
+    {},
+    design && "The filter is set to keep 95% of this design's papers, so it keeps others too. ",
+    place.stage !== FULL_TEXT && "The stopping test leaves out what you judge here. ",
+    scoring && [scoringLine(scoring), " ", button("", "Look again", again)],
+  );
+}
+
 function filtersAt(stage) {
+  const names = namesAt(stage);
   const { votes, pilot } = state.protocol;
-  const states = [...decisionsAt(stage), "skip"].map((decision) => [decision, NAMES[decision]]);
+  const states = [...decisionsAt(stage), "skip"].map((decision) => [decision, names[decision]]);
   const isWholeReview = stage === ABSTRACT && showsWholeReview();
   return {
-    unread: NAMES.unread,
+    unread: names.unread,
     all: "All",
     ...Object.fromEntries(states),
     ...(votes > 1 && { awaiting: "Awaiting your vote" }),
@@ -195,7 +246,7 @@ function bulkBar(decide) {
       const papers = ticked(page);
       act(() => decide(page, papers, decision));
     }
-    return h(`button.${decision}`, { type: "button", onclick }, `Mark ${decision}`);
+    return h(`button.${decision}`, { type: "button", onclick }, `Mark ${spoken(decision)}`);
   };
   function clearReason() {
     place.reason = "";
@@ -204,7 +255,7 @@ function bulkBar(decide) {
   const element = h(
     "div.card.row.bulk",
     {},
-    h("label", {}, reason),
+    !isTopic(place.stage) && h("label", {}, reason),
     suggestions("reasons", state.reasons),
     mark("relevant"),
     mark("irrelevant"),
@@ -256,8 +307,8 @@ function listing(page, decide, undoing) {
     all.checked = rowsLeft().every((paper) => place.ticked.has(paper.number));
     const kept = unreadTicked().length;
     finish.textContent = kept
-      ? `Mark the ${kept} ticked relevant, and the other ${unread.length - kept} irrelevant`
-      : `Mark the ${unread.length} unread here irrelevant`;
+      ? `Mark the ${kept} ticked ${spoken("relevant")}, and the other ${unread.length - kept} ${spoken("irrelevant")}`
+      : `Mark the ${unread.length} unread here ${spoken("irrelevant")}`;
   }
 
   drawTicks();
@@ -277,7 +328,7 @@ function listing(page, decide, undoing) {
         row(paper, boxes[i], (decision) => decide(page, [paper.number], decision)),
       ),
     ),
-    place.stage === ABSTRACT && place.query.show === "unread" && h("div.row", {}, finish),
+    place.stage !== FULL_TEXT && place.query.show === "unread" && h("div.row", {}, finish),
   );
 }
 
@@ -302,9 +353,10 @@ function row(paper, checkbox, decide) {
         h("a", { href: paperAddress(place.stage, paper.number), onclick }, title(paper)),
         " ",
         decisionOn(paper) === "skip" && badge("skip"),
+        topicBadges(topicsOf(paper)),
       ),
-      citation(paper),
-      remarks(paper.judgement),
+      citation(paper, [place.query.design, place.query.sort]),
+      remarks(withRemarks(place.stage, paper)),
       folded(paper, { open: place.unfolded.has(paper.number), ontoggle }),
     ),
     choices(place.stage, decisionOn(paper), decide),

@@ -4,7 +4,7 @@ import { count, h, number } from "../dom.js";
 import { figures, readersTable } from "../parts/chart.js";
 import { retractions } from "../parts/documents.js";
 import { stepLink } from "../parts/steps.js";
-import { ABSTRACT, PLACES } from "../stages.js";
+import { ABSTRACT, chooseQueue, placesAt } from "../stages.js";
 import { state } from "../state.js";
 
 const SHARES = {
@@ -18,6 +18,7 @@ const SHARES = {
 const ALWAYS_SHOWN = ["included", "excluded", "unread"];
 
 export async function openOverview(view) {
+  chooseQueue(view.stage); // which its links lead to
   const [overview, files] = await Promise.all([view.get("overview"), view.get("full-texts")]);
   const { step, pilot, stages } = overview;
   const onward = stepLink(step);
@@ -44,7 +45,7 @@ export async function openOverview(view) {
 const link = (href, text) => h("a", { href }, text);
 const links = (...all) => h("p.links", {}, all);
 const conflictsLink = (stage, n) =>
-  n > 0 && link(PLACES[stage].conflicts, `${count(n, "conflict")} to settle`);
+  n > 0 && link(placesAt(stage).conflicts, `${count(n, "conflict")} to settle`);
 
 const pilotCard = ({ papers, readers, conflicts, agreements }) =>
   h(

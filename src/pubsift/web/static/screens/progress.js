@@ -6,8 +6,9 @@ import { notice } from "../messages.js";
 import { accuracyCard, secondLookCard } from "../parts/answers.js";
 import { curve, figures, ownFigures, readersTable, verdict } from "../parts/chart.js";
 import { exportCard } from "../parts/exports.js";
+import { topicsProgress } from "../parts/topics.js";
 import { address, post } from "../server.js";
-import { showsWholeReview } from "../stages.js";
+import { ABSTRACT, isTopic, showsWholeReview } from "../stages.js";
 import { state } from "../state.js";
 
 export async function openProgress(view) {
@@ -25,14 +26,21 @@ export async function openProgress(view) {
           "section.card",
           {},
           hasColleagues && h("h2", {}, "Your own reading"),
-          ownFigures(state.counts),
+          ownFigures(test.counts, view.stage),
           curve(test, { large: true }),
         ),
         (hasColleagues || test.team.conflicts + test.team.awaiting_vote > 0) && teamCard(test.team),
+        await topicsProgress(view),
         test.rounds.length > 0 && roundsCard(test.rounds),
-        await accuracyCard(view),
+        !isTopic(view.stage) && (await accuracyCard(view)),
       ),
-      h("div", {}, stopCard(view, test), secondLookCard(), exportCard(view.stage, reportLinks())),
+      h(
+        "div",
+        {},
+        stopCard(view, test),
+        !isTopic(view.stage) && secondLookCard(),
+        exportCard(ABSTRACT, reportLinks()),
+      ),
     ),
   ];
 }

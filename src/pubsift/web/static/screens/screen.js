@@ -4,11 +4,13 @@ import { fill, h, keyHint } from "../dom.js";
 import { answersPanel } from "../parts/answers.js";
 import { curve, ownFigures, verdict } from "../parts/chart.js";
 import { openDeciding } from "../parts/deciding.js";
+import { designSelect, hasDesigns } from "../parts/designs.js";
 import { encodingLine } from "../parts/encoder.js";
 import { abstract, badge, citation, decisionOn, title } from "../parts/paper.js";
 import { remarkSuggestions } from "../parts/remarks.js";
-import { showsWholeReview } from "../stages.js";
-import { refreshState, state } from "../state.js";
+import { isTopic, showsWholeReview, topicAt } from "../stages.js";
+import { ownKey, refreshState, state } from "../state.js";
+import { reopen } from "../view.js";
 
 const HOW = {
   model: "The likeliest unread paper.",
@@ -23,23 +25,44 @@ const QUEUES = {
 
 export async function openScreen(view) {
   if (!view.argument) await waitForOrder(view);
+  const isQueue = !view.argument || view.argument in QUEUES;
+  const design = (isQueue && hasDesigns() && sessionStorage[ownKey("design")]) || "";
   const [figures, shading] = [h("div"), shadingSwitch()];
   const update = view.inBackground(async () => {
     const [test] = await Promise.all([view.get("progress"), refreshState()]);
     fill(
       figures,
-      ownFigures(state.counts),
+      ownFigures(test.counts, view.stage),
       curve(test),
       verdict(test),
-      test.may_stop && onward(),
+      test.may_stop && !isTopic(view.stage) && onward(),
       remarkSuggestions(state),
     );
   });
   view.onKeys({ h: () => shading.control.click() });
-  return openDeciding(view, (reply) => article(view, reply), {
-    element: h("aside.card", {}, figures, shading),
-    update,
-  });
+  return openDeciding(
+    view,
+    (reply) => article(view, reply, design),
+    {
+      element: h(
+        "aside.card",
+        {},
+        figures,
+        shading,
+        isQueue && hasDesigns() && designFilter(design),
+      ),
+      update,
+    },
+    design,
+  );
+}
+
+function designFilter(design) {
+  function onchange({ target }) {
+    sessionStorage[ownKey("design")] = target.value;
+    reopen();
+  }
+  return h("label", {}, "Study design", designSelect(design, onchange));
 }
 
 const onward = () =>
@@ -53,21 +76,26 @@ const awaitsOrder = ({ paper, chosen, why }) =>
 // A reviewer's order is learnt when it is first asked for. It is worth a moment, but no more.
 async function waitForOrder(view) {
   const end = performance.now() + PATIENCE;
-  while (hasLead() && performance.now() < end && awaitsOrder(await view.get("next")))
+  const awaits = isTopic(view.stage) ? (reply) => !reply.learnt : hasLead() && awaitsOrder;
+  while (awaits && performance.now() < end && awaits(await view.get("next")))
     await new Promise((resolve) => setTimeout(resolve, 150));
 }
 
-function article(view, reply) {
+function article(view, reply, design) {
   const whyQueued = QUEUES[view.argument];
   const { paper, chosen, why, preparing, encoding } = reply;
-  const early = awaitsOrder(reply) && "Drawn at random, before the order was learnt.";
+  const topic = topicAt(view.stage);
+  const isEarly = topic ? reply.learnt === false && chosen === "random" : awaitsOrder(reply);
+  const early = isEarly && "Drawn at random, before the order was learnt.";
+  const filtered = design && "It came through your filter, so the stopping test leaves it out.";
+  const likeliest = topic && chosen === "model" && `The likeliest paper for ${topic}.`;
   const standing = decisionOn(paper);
-  const pilot = paper.pilot && "It is in the pilot sample, which everybody reads.";
+  const pilot = !topic && paper.pilot && "It is in the pilot sample, which everybody reads.";
   return h(
     "article.card",
     { "data-number": paper.number },
     h("h1", {}, title(paper)),
-    citation(paper),
+    citation(paper, [design]),
     abstract(paper),
     answersPanel(view, paper),
     paper.terms.length > 0 &&
@@ -76,13 +104,19 @@ function article(view, reply) {
       "p.soft",
       {},
       standing === "unread"
-        ? pilot || whyQueued || why || early || HOW[chosen]
-        : ["Its present state: ", badge(standing)],
+        ? filtered || pilot || whyQueued || why || early || likeliest || HOW[chosen]
+        : ["Its present state: ", badge(standing, view.stage)],
+      topic && onAbstract(paper.earlier?.decision),
       preparing && " The order is still taking in papers.",
     ),
     encoding && h("p.soft", {}, encodingLine(encoding)),
   );
 }
+
+const onAbstract = (decision = "unread") =>
+  ["unread", "skip"].includes(decision)
+    ? " Putting it in a topic also saves it as relevant."
+    : [" You have it as ", badge(decision)];
 
 function shadingSwitch() {
   function onchange({ target }) {

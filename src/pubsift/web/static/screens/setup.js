@@ -4,10 +4,12 @@ import { act, button, form } from "../actions.js";
 import { count, field, h } from "../dom.js";
 import { notice } from "../messages.js";
 import { askingCard } from "../parts/asking.js";
+import { designsCard } from "../parts/designs.js";
 import { encoderCard } from "../parts/encoder.js";
 import { dropZone, importsCard } from "../parts/files.js";
 import { lastStepIsImport, undo } from "../parts/judging.js";
 import { namesCard } from "../parts/names.js";
+import { topicsCard } from "../parts/topics.js";
 import { savedAsTyped, saveSettings } from "../parts/typed.js";
 import { showsWholeReview } from "../stages.js";
 import { state } from "../state.js";
@@ -23,8 +25,8 @@ export async function openSetup(view) {
     h(
       "div.columns",
       {},
-      h("div", {}, papersCard(view), imports, namesCard(view)),
-      h("div", {}, startCard(view), encoderCard(view), wordsCard(view), asking),
+      h("div", {}, papersCard(view), imports, namesCard(view), designsCard(view)),
+      h("div", {}, startCard(view), topicsCard(view), encoderCard(view), wordsCard(view), asking),
     ),
   ];
 }

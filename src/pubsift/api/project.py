@@ -9,12 +9,12 @@ from typing import Any, Self
 from pubsift.api.adding import Gathered
 from pubsift.api.asking import Asked, ask_project
 from pubsift.api.full_texts import FullTexts
-from pubsift.api.model import Model, as_model
+from pubsift.api.model import Model, Rules, as_model
 from pubsift.api.papers import Papers, PathLike, as_path
 from pubsift.api.protocol import as_protocol, as_search
 from pubsift.api.reporting import write_report
 from pubsift.api.topics import Listed
-from pubsift.api.watching import Update, as_day, update
+from pubsift.api.watching import Update, save_watch, update
 from pubsift.errors import UsageError
 from pubsift.formats.output import check_writable
 from pubsift.formats.streams.containers import STANDARD_STREAM
@@ -440,21 +440,54 @@ class Project:
         """Give the excluded papers that the language model or the learnt order most believes in."""
         return [self.paper(one.paper) for one in second_look(self.review.session(reviewer))]
 
-    def watch(self, query: str, *, since: Day | None = None, recall: float | None = None) -> Watch:
-        """Save a PubMed query, or change a saved one. It starts today, unless `since` is given."""
-        return watching.save(self._store, query, as_day(since), recall)
+    def watch(
+        self,
+        query: str,
+        *,
+        since: Day | None = None,
+        recall: float | None = None,
+        source: str | None = None,
+        rules: Rules | None = None,
+    ) -> Watch:
+        """Save a query, or change a saved one. It starts today, unless `since` is given.
 
-    def unwatch(self, query: str) -> None:
-        watching.remove(self._store, query)
+        `source` is "pubmed" or "europepmc". An empty list of `rules` drops the saved ones.
+        """
+        return save_watch(self._store, query, since, recall, source, rules)
+
+    def unwatch(self, query: str, *, source: str | None = None) -> None:
+        watching.remove(self._store, query, source)
 
     @property
     def watches(self) -> list[Watch]:
         return self._store.watches.all()
 
-    def update(self, digest: PathLike | None = None, *, progress: Listener | None = None) -> Update:
-        """Fetch what the saved queries have found since, queue it, and write a digest."""
-        path = None if digest is None else as_path(digest)
-        return update(self.review, path, Progress(progress))
+    def update(
+        self,
+        digest: PathLike | None = None,
+        *,
+        output: PathLike | Sequence[PathLike] | None = None,
+        format: str | None = None,
+        summary: PathLike | None = None,
+        kept_only: bool = False,
+        again: int | None = None,
+        progress: Listener | None = None,
+    ) -> Update:
+        """Fetch what the saved queries have found since, queue it, and write a digest.
+
+        `output` gets the ranked papers, and `summary` the run's JSON. `again` fetches nothing, and
+        writes the papers of the run with that number.
+        """
+        return update(
+            self.review,
+            digest,
+            Progress(progress),
+            output=output,
+            format=format,
+            summary=summary,
+            kept_only=kept_only,
+            again=again,
+        )
 
     def __repr__(self) -> str:
         return f"<pubsift project: {self.path}>"

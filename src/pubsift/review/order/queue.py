@@ -19,7 +19,6 @@ from pubsift.review.order.sampling import with_sample
 from pubsift.review.order.scorers import Embeddings, Fit, Learner, random_scores
 from pubsift.review.sequence import reading_of
 from pubsift.review.store import Store
-from pubsift.triage.model import Triage
 from pubsift.triage.topics import TopicModels
 
 
@@ -37,11 +36,6 @@ class Order:
     @property
     def chosen(self) -> str:
         return RANDOM if not self.fit or self.fit.is_random else MODEL
-
-
-def kept_model(store: Store) -> Triage | None:
-    models = kept_models(store)
-    return models.triages[0] if models else None
 
 
 class Queue:

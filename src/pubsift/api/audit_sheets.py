@@ -71,7 +71,7 @@ class Question:
             yield from zip(listed.records, listed.values[:, : len(self.topics)], strict=True)
 
     def _label(self, record: Record, topic: str, source: str) -> int | None:
-        cell = topic_cell(record, topic)
+        cell = topic_cell(record, topic, self.topics)
         try:
             return None if cell is None else parse_label(cell)
         except ValueError:
@@ -121,7 +121,7 @@ class Sheets:
                 "Conflicting labels on %s, counted against the model until you correct one: %s.",
             ),
             (
-                ids(~kept & ~drawn & says.no),
+                ids(~kept & says.no & ~drawn.any(axis=1, keepdims=True)),
                 "Left out %s, skipped and judged irrelevant but not in the random sample: %s.",
             ),
         ]

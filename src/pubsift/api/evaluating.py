@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from pubsift.record import Record
 from pubsift.triage import evaluation
 from pubsift.triage.groups import groups_by
 from pubsift.triage.predictions import Judged, Predictions
+from pubsift.triage.rules import absent_fields
 from pubsift.triage.topic_evaluation import evaluate_topics
 from pubsift.triage.training.dataset import judged_papers
 from pubsift.triage.training.topic_set import NOT_JUDGED
@@ -70,16 +72,18 @@ def evaluate(
     chosen = _for_topic(given, topic, labels)
     ours, other_name = chosen[0], _name_of_other(chosen)
     cuts = [ours.cut_offs(recall, prevalence), *(m.cut_offs(recall, None) for m in chosen[1:])]
-    parsed = [one.rules(rules, topic if one.topics else None) for one in given]
+    parsed = given[0].rules(rules, topic if given[0].topics else None)
 
     reading = Progress(progress)
     records, by_topic = _read(labels, ours, topic, whole.name, reading)
     fields = [by] if isinstance(by, str) else by or []
     groups = {field: groups_by(records, field, whole.name) for field in fields}
+    for warning in absent_fields(parsed, records):
+        log.warning("%s", warning)
     steps = reading.split([("", 1)] * len(chosen))
     first, *others = (
-        Predictions.of(one.models, records, cut_offs, keep_unsure, its_rules, step)
-        for one, cut_offs, its_rules, step in zip(chosen, cuts, parsed, steps, strict=True)
+        Predictions.of(one.models, records, cut_offs, keep_unsure, parsed, step)
+        for one, cut_offs, step in zip(chosen, cuts, steps, strict=True)
     )
     trial = evaluation.Trial(first, others[0] if others else None, other_name, prevalence, groups)
     trial.warn_of_training_papers()
@@ -94,7 +98,7 @@ def evaluate(
     return result
 
 
-def files_of(model: Model | PathLike | None) -> list[Any]:
+def files_of(model: Model | PathLike | None) -> list[Path]:
     return model.files if isinstance(model, Model) else file_of(model)
 
 
@@ -148,7 +152,7 @@ def _read(
 def _find(
     labels: Labels, topics: Sequence[str], topic: str | None, progress: Progress
 ) -> Judgements | TopicLabels:
-    """Where the caller has not said, look for the topics' own columns, and then for a list."""
+    """Where the caller has not said, look for the topics' own columns, or for a list of them."""
     if labels.has_topics:  # only a list of a paper's topics says that it lacks all the others
         return labels.by_topic(progress, known=topics if labels.topics else ())
     wanted = [topic] if topic is not None else topics
@@ -159,9 +163,10 @@ def _find(
     elif wanted and not columns and not (labels.relevant or labels.irrelevant):
         records = list(papers.records("unused", progress))
         papers = AlreadyRead(list(records), source=papers.name)
-        if named := topic_columns(records, wanted):
+        named, has_list = topic_columns(records, wanted), any(map(lists_topics, records))
+        if named and (len(named) == len(wanted) or not has_list):
             return TopicLabels.read(papers, label_column=named)
-        if any(map(lists_topics, records)):
+        if has_list:
             return TopicLabels.read(papers, topics=TOPICS_COLUMN, known=topics)
         if not topics:
             return Judgements(papers, None, None)

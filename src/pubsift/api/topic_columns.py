@@ -35,7 +35,11 @@ def topic_columns(records: Sequence[Record], topics: Sequence[str]) -> list[str]
     return [topic for topic in topics if any(is_spelling(name, topic) for name in columns)]
 
 
-def topic_cell(record: Record, topic: str) -> Any:
+def topic_cell(record: Record, topic: str, topics: Sequence[str]) -> Any:
+    """A topic with a field's name, such as "language", is written as "language_2"."""
     if topic in record.extra:
         return record.extra[topic]
-    return next((cell for name, cell in record.extra.items() if is_spelling(name, topic)), None)
+    others = ((name, cell) for name, cell in record.extra.items() if name not in topics)
+    return next(
+        (cell for name, cell in others if is_spelling(name.removesuffix("_2"), topic)), None
+    )

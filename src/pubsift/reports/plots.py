@@ -15,7 +15,7 @@ from pubsift.triage.evaluation import Evaluation
 from pubsift.triage.figures import Figures
 from pubsift.triage.metrics import Labels
 
-_MODEL, _OTHER, _CUT, _GUIDE = "#1f6fb2", "#3f9b5a", "#c2570c", "#777777"
+_MODEL, _OTHER, _CUT, _GUIDE = "#1f6fb2", "#b45fb0", "#c2570c", "#777777"
 
 
 def precision_recall(result: Evaluation) -> str:
@@ -82,8 +82,11 @@ def with_intervals(rows: Mapping[str, Figures], measure: str) -> str:
     axes = _axes("", "", size=(5.2, 0.8 + 0.27 * len(rows)))
     others = [figures.against for figures in rows.values()]
     gap = 0.16 if any(others) else 0.0
-    sides = ("model", _MODEL, -gap, list(rows.values())), ("other model", _OTHER, gap, others)
-    for label, colour, shift, each in sides:
+    sides = [
+        ("model", _MODEL, "o", -gap, list(rows.values())),
+        ("other model", _OTHER, "s", gap, others),
+    ]
+    for label, colour, marker, shift, each in sides:
         points = [
             (place + shift, getattr(figures, measure), *figures.intervals[measure])
             for place, figures in enumerate(each)
@@ -92,8 +95,8 @@ def with_intervals(rows: Mapping[str, Figures], measure: str) -> str:
         if points:
             places, values, lows, highs = zip(*points, strict=True)
             axes.hlines(places, lows, highs, color=colour, alpha=0.5)
-            axes.plot(values, places, "o", color=colour, markersize=4, label=label)
-    names = [name if len(name) <= 32 else f"{name[:29]}..." for name in rows]
+            axes.plot(values, places, marker, color=colour, markersize=4, label=label)
+    names = [name if len(name) <= 36 else f"{name[:33]}..." for name in rows]
     axes.set_yticks(range(len(rows)), names, fontsize=9, parse_math=False)
     axes.set(ylim=(len(rows) - 0.5, -0.5), axisbelow=True)
     if gap:

@@ -1,6 +1,6 @@
 """95% intervals of the measures: exact ones for shares, and the bootstrap for the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +38,7 @@ def bootstrap_interval(resampled: Scores, value: float, cases: int) -> Interval:
 
     A kind of paper that the model gets wrong can be absent from `cases` papers by chance.
     """
-    low, high = _percentiles(resampled, value)
+    low, high = percentile_interval(resampled, value)
     unseen = clopper_pearson(0, cases)[1]
     if high > 1 - 1e-9:
         return min(low, value * (1 - unseen)), 1.0
@@ -47,7 +47,7 @@ def bootstrap_interval(resampled: Scores, value: float, cases: int) -> Interval:
 
 def paired_interval(resampled: Scores, difference: float, cases: int) -> Interval:
     """The same for a difference, where the papers may hold no disagreement to resample."""
-    low, high = _percentiles(resampled, difference)
+    low, high = percentile_interval(resampled, difference)
     unseen = clopper_pearson(0, cases)[1]
     return (low, high) if high - low > 1e-9 else (max(low - unseen, -1.0), min(high + unseen, 1.0))
 
@@ -76,6 +76,13 @@ def paired_decision_intervals(labels: Labels, first: Labels, second: Labels) -> 
         name: (float(np.quantile(low[name], TAIL)), float(np.quantile(high[name], 1 - TAIL)))
         for name in low
     }
+
+
+def interval_of_mean(each: Sequence[tuple[float, Interval]]) -> Interval:
+    """Combine the intervals of independent values: their reaches on each side add in squares."""
+    values, ends = (np.array(part) for part in zip(*each, strict=True))
+    below, above = np.linalg.norm(ends - values[:, None], axis=0) / len(each)
+    return float(values.mean() - below), float(values.mean() + above)
 
 
 def bootstrap_counts(papers: int) -> Iterator[Counts]:
@@ -121,6 +128,6 @@ def resampled_measures(
     return {name: np.where(has_both, values, np.nan) for name, values in measures.items()}
 
 
-def _percentiles(resampled: Scores, value: float) -> Interval:
+def percentile_interval(resampled: Scores, value: float) -> Interval:
     low, high = np.nanquantile(resampled, [TAIL, 1 - TAIL]).tolist()
     return min(low, value), max(high, value)

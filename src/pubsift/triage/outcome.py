@@ -153,25 +153,28 @@ class MacroAverage:
 
     @property
     def intervals(self) -> dict[str, Interval]:
-        if len(self.each) == 1:
-            return self.each[0].intervals
-        return {
-            name: intervals.bootstrap_interval(self.resampled[name], value, self._cases)
-            for name, value in self.values.items()
-        }
+        """The bootstrap alone would take a rare topic with no error for a certain one."""
+        found = {}
+        for name, value in self.values.items():
+            own = [(one.values[name], one.intervals[name]) for one in self.each]
+            resampled = intervals.percentile_interval(self.resampled[name], value)
+            found[name] = _hull([intervals.interval_of_mean(own), resampled])
+        return found
 
     def differences(self, other: "MacroAverage") -> tuple[dict[str, float], dict[str, Interval]]:
-        if len(self.each) == 1:
-            return self.each[0].differences(other.each[0])
-        values = {name: value - other.values[name] for name, value in self.values.items()}
-        return values, {
-            n: intervals.paired_interval(self.resampled[n] - other.resampled[n], value, self._cases)
-            for n, value in values.items()
-        }
-
-    @property
-    def _cases(self) -> int:
-        return sum(one.rarer for one in self.each)
+        each = [
+            ours.differences(theirs) for ours, theirs in zip(self.each, other.each, strict=True)
+        ]
+        values, found = {name: self.values[name] - other.values[name] for name in MEASURES}, {}
+        for name, value in values.items():
+            own = [(differences[name], ends[name]) for differences, ends in each]
+            resampled = self.resampled[name] - other.resampled[name]
+            candidates = (
+                intervals.interval_of_mean(own),
+                intervals.percentile_interval(resampled, value),
+            )
+            found[name] = _hull(candidates)
+        return values, found
 
 
 def _hull(candidates: Sequence[Interval]) -> Interval:

@@ -1,8 +1,7 @@
 """A model's verdicts on a set of papers, for all its topics, from scoring each paper once."""
 
-import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,11 +14,9 @@ from pubsift.triage.cutoff import CutOff
 from pubsift.triage.keep_decisions import Verdicts, tie_breaker
 from pubsift.triage.outcome import Outcome
 from pubsift.triage.ranking import bare_titles, score_all, unsure
-from pubsift.triage.rules import Rule, absent_fields, match
+from pubsift.triage.rules import Rule, match
 from pubsift.triage.topics import TopicModels, cuts_for
 from pubsift.triage.training.topic_set import NOT_JUDGED
-
-log = logging.getLogger(__name__)
 
 Judged = NDArray[np.int8]  # for each paper: 1, 0 or `NOT_JUDGED`
 
@@ -45,8 +42,8 @@ class Predictions:
         rules: Sequence[Rule],
         progress: Progress,
     ) -> "Predictions":
-        for warning in absent_fields(rules, records):
-            log.warning("%s", warning)
+        spelling = {name.casefold(): name for name in models.names}
+        rules = [replace(r, topic=spelling.get(r.topic.casefold(), r.topic)) for r in rules]
         return cls(
             models,
             records,

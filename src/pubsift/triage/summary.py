@@ -134,7 +134,7 @@ def describe_cut(model: Triage, cut: CutOff) -> str:
     if promise.objection:
         text = f"The cut-off {_aim(cut)}, but it carries no recall promise: {promise.objection}."
         if audit:
-            higher = "" if audit.covers(cut) else " That vouches for no higher cut-off, as this is."
+            higher = "" if audit.covers(cut) else " It does not cover this higher cut-off."
             return f"{text} {_describe_audit(audit)}{higher}"
         if origin.unchecked:
             return (

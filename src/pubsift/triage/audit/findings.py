@@ -20,7 +20,7 @@ from pubsift.triage.predictions import Judged
 from pubsift.triage.promise import AuditRecord, round_down, round_up
 from pubsift.triage.tables import aligned
 from pubsift.triage.training.topic_set import NOT_JUDGED
-from pubsift.wording import count, some
+from pubsift.wording import count, for_caller, some
 
 _NEARLY_ALL = 0.95
 
@@ -132,7 +132,7 @@ class Audit(Result):
                 *lines,
                 f"Recall on these papers: {self.recall:.3f} (95% interval {self.shown_interval}).",
                 f"On new papers like them, it is at least {round_down(self.assured)} with "
-                f"{CONFIDENCE:.0%} confidence.{verdicts.get(self.verdict, '')}",
+                f"{CONFIDENCE:.0%} confidence.{for_caller(verdicts.get(self.verdict, ''))}",
             ]
         )
 

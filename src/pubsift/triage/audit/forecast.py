@@ -16,7 +16,7 @@ from pubsift.triage.promise import round_down
 from pubsift.triage.tables import aligned
 from pubsift.triage.topics import NO_TOPIC
 from pubsift.triage.training.topic_set import NOT_JUDGED
-from pubsift.wording import count
+from pubsift.wording import count, for_caller
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Forecast(Result):
             lines.append(f"None of the kept papers is drawn, so judge all {self.kept:,} too.")
         elif (with_all := self.assured(0, all_kept=True)) > self.assured(0) + 0.01:
             lines.append(f"Judging all the kept papers too could assure {round_down(with_all)}.")
-        return "\n".join(lines)
+        return for_caller("\n".join(lines))
 
 
 @dataclass(frozen=True)

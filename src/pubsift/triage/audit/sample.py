@@ -136,7 +136,8 @@ class Pile:
     def sheet(self, plan: Plan, kept: Mask, topics: Sequence[str]) -> list[Record]:
         """Give the drawn papers with nothing, not even their order, that tells of a verdict."""
         drawn = set(np.nonzero(self.draw(plan, kept))[0].tolist())
-        columns = dict.fromkeys(topics, "") | {STAMP_COLUMN: str(self.stamp(plan, kept))}
+        own_name = f"{STAMP_COLUMN} stamp" if STAMP_COLUMN in topics else STAMP_COLUMN
+        columns = dict.fromkeys(topics, "") | {own_name: str(self.stamp(plan, kept))}
         papers = (self.records[i] for i in self._shuffled(f"sheet {plan.seed}") if i in drawn)
         return [
             Record(**{name: getattr(paper, name) for name in _SHOWN}, extra=dict(columns))

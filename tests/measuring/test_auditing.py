@@ -94,7 +94,8 @@ def test_hiding_a_miss_gains_nothing(how, ranked_model, sheet, kept, result, tmp
     hidden = audit(ranked_model, PILE, judged=rows)
     assert misses and (hidden.assured, hidden.interval[0]) == (result.assured, result.interval[0])
     if how != "contradicted":
-        assert hidden.recall is None and "Unfinished" in str(hidden)
+        assert (hidden.recall, hidden.unjudged) == (None, result.missed)
+        assert "Unfinished" in str(hidden)
         with pytest.raises(PubsiftError, match="unfinished"):
             audit(ranked_model, PILE, judged=rows, save=tmp_path / "m.model")
 
@@ -102,7 +103,7 @@ def test_hiding_a_miss_gains_nothing(how, ranked_model, sheet, kept, result, tmp
 def test_a_pile_counts_for_its_known_misses_but_not_for_its_zeros(ranked_model, sheet, kept):
     zeros = [replace(paper, label=None if paper.id in kept else 0) for paper in PILE]
     only_kept = [row if row.id in kept else replace(row, label=None) for row in sheet]
-    assert audit(ranked_model, zeros, judged=only_kept).unjudged == 80
+    assert len(audit(ranked_model, zeros, judged=only_kept).unjudged) == 80
     denied = [row if row.id in kept else replace(row, label=0) for row in sheet]
     missed = sum(paper.label for paper in TRUTH if paper.id not in kept)
     assert audit(ranked_model, TRUTH, judged=denied).skipped.interval()[0] >= missed
@@ -140,7 +141,7 @@ def test_copies_and_training_papers_do_not_count(ranked_model, sheet, result):
 
 def test_a_larger_sample_holds_the_smaller_and_takes_its_judgements(ranked_model, sheet):
     larger = audit(ranked_model, PILE, **OPTIONS | {"size": 100}).records
-    assert audit(ranked_model, PILE, judged=[*sheet, *larger]).unjudged == 20
+    assert len(audit(ranked_model, PILE, judged=[*sheet, *larger]).unjudged) == 20
 
 
 def test_a_sheet_is_read_as_spreadsheets_save_it(ranked_model, sheet, result, tmp_path):
@@ -157,6 +158,9 @@ def test_a_sheet_is_read_as_spreadsheets_save_it(ranked_model, sheet, result, tm
     pubsift.write(sheet, tmp_path / "s.ris")
     for name in ("s.csv", "s.xlsx", "s.ris"):
         assert audit(ranked_model, PILE, judged=tmp_path / name) == result
+    mine = [{"pmid": row.pmid, "label": "", "mine": row.label} | row.extra for row in sheet]
+    assert audit(ranked_model, PILE, judged=mine, label_column="mine") == result
+    assert audit(ranked_model, PILE, judged=tmp_path / "s.csv", label_column="mine") == result
 
 
 def test_an_audit_earns_the_promise_for_its_cut_off_and_lower_ones(

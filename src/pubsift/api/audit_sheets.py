@@ -94,8 +94,17 @@ class Sheets:
     stamp: Stamp
 
     @classmethod
-    def read(cls, judged: Input) -> "Sheets":
-        records = list(judged.records("needed", fetch=False))
+    def read(cls, judged: Input, label_column: str | None) -> "Sheets":
+        """`label_column` may be meant for the audited papers, so a file need not have it."""
+        records = []
+        if label_column:
+            for item in judged.items:
+                own = Input([item], judged.options)
+                named = list(own.reading(label_column=label_column).records("unused", fetch=False))
+                has_it = any(record.label is not None for record in named)
+                records += named if has_it else own.records("needed", fetch=False)
+        else:
+            records += judged.records("needed", fetch=False)
         return cls(records, judged.name, the_stamp(records, judged.name))
 
     def over(

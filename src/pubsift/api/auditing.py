@@ -20,7 +20,7 @@ from pubsift.triage.audit.sample import STAMP_COLUMN, Pile, Plan
 from pubsift.triage.cutoff import CutOff
 from pubsift.triage.predictions import Judged, Predictions
 from pubsift.triage.topics import NO_TOPIC
-from pubsift.wording import count
+from pubsift.wording import count, some
 
 SIZE, KEPT_SIZE, RECALL = 300, 100, 0.95
 
@@ -76,7 +76,7 @@ def audit(
             write(sample.records, sheet)
         return sample
 
-    sheets = Sheets.read(returned)
+    sheets = Sheets.read(returned, label_column)
     _check_options(plan, sheets, model)
     if save is not None and (rules or sheets.stamp.plan.keep_unsure):
         raise UsageError(
@@ -186,10 +186,10 @@ def _check_options(asked: Plan, sheets: Sheets, model: Model) -> None:
 def _recording(
     model: Model, found: dict[str, Audit], cuts: dict[str, CutOff], given: Input, source: str
 ) -> Model:
-    if unjudged := max(one.unjudged for one in found.values()):
+    if unjudged := list({paper: None for one in found.values() for paper in one.unjudged}):
         raise InputError(
-            f"{source}: the audit is unfinished, with {count(unjudged, 'paper')} still to judge, "
-            "so no model is saved. Judge them all, or leave out --save to see how far it is."
+            f"{source}: the audit is unfinished, with {count(len(unjudged), 'paper')} still to "
+            f"judge, so no model is saved. Judge {some(unjudged)}, or leave out --save."
         )
     by_name, sources = dict(model.models.by_name), [path.name for path in given.paths]
     for topic, one in found.items():

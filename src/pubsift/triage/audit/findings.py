@@ -37,7 +37,7 @@ class Audit(Result):
     interval: Interval  # 95%, of the recall among these papers
     assured: float  # on new papers like these, with 95% confidence
     aim: float | None
-    unjudged: int
+    unjudged: list[str]  # the ids of the papers that are still to judge
     kept: Stratum
     skipped: Stratum
     missed: list[str]  # the ids of the skipped papers that are known to be relevant
@@ -51,7 +51,7 @@ class Audit(Result):
         # Where nearly all are judged, taking the rest at their worst says more than a sample.
         counted = drawn | kept if are_nearly_all_judged(labels[kept]) else drawn
         above, below = (_stratum(labels[side], counted[side]) for side in (kept, ~kept))
-        unjudged = int((labels[drawn] == NOT_JUDGED).sum())
+        unjudged = [record.id for record in compress(records, drawn & (labels == NOT_JUDGED))]
         return cls(
             recall=None if unjudged else recall_estimate(above, below),
             interval=recall_interval(above, below),
@@ -114,8 +114,9 @@ class Audit(Result):
             return "\n".join(
                 [
                     *lines,
-                    f"Unfinished, with {count(self.unjudged, 'paper')} still to judge. Whatever "
-                    f"they turn out to be, the 95% interval of recall is within "
+                    f"Unfinished, with {count(len(self.unjudged), 'paper')} still to judge: "
+                    f"{some(self.unjudged)}.",
+                    "Whatever they turn out to be, the 95% interval of recall is within "
                     f"{self.shown_interval}.",
                 ]
             )
@@ -168,7 +169,9 @@ class TopicAudit(Result):
             "each topic alone.",
             "An open aim is neither shown nor ruled out.",
         ]
-        if open_ := [f"{n} {one.unjudged:,}" for n, one in self.topics.items() if one.unjudged]:
+        if open_ := [
+            f"{n} {len(one.unjudged):,}" for n, one in self.topics.items() if one.unjudged
+        ]:
             lines.append(
                 f"Still to judge, and counted at their worst until then: {some(open_, 20)}. An "
                 "empty cell is not judged, unless its row has a 1 or 0 under 'label'."

@@ -3,13 +3,13 @@
 import { act, button } from "../actions.js";
 import { empty, fill, h, keyHint } from "../dom.js";
 import { fault, notice } from "../messages.js";
-import { ABSTRACT, baseOf, decisionsAt, FULL_TEXT, isTopic, topicAt } from "../stages.js";
+import { ABSTRACT, baseOf, decisionsAt, FULL_TEXT, isTopic } from "../stages.js";
 import { state } from "../state.js";
 import { reopen } from "../view.js";
 import { CriteriaPanel } from "./criteria.js";
 import { scoringLine } from "./designs.js";
 import { judge, undo } from "./judging.js";
-import { kindOf, NAMES } from "./paper.js";
+import { kindOf, NAMES, namesAt } from "./paper.js";
 import { reasonButtons, reasonKeys } from "./reasons.js";
 import { RemarkFields } from "./remarks.js";
 import { nothingLeft, pilotEnded } from "./steps.js";
@@ -44,14 +44,7 @@ export async function openDeciding(view, draw, tally, design = "") {
   if (stage === FULL_TEXT && reasons) fields.element.append(reasons);
   const protocolDrawn = JSON.stringify(state.protocol);
   const topicsDrawn = JSON.stringify(state.topics);
-  const names = isTopic(stage)
-    ? {
-        ...NAMES,
-        relevant: `In ${topicAt(stage)}`,
-        irrelevant: `Not in ${topicAt(stage)}`,
-        [EXCLUDED]: NAMES.irrelevant,
-      }
-    : NAMES;
+  const names = { ...namesAt(stage), [EXCLUDED]: NAMES.irrelevant };
   let shown; // { paper, chosen }, and `decided` once it is
   let undosWaiting = 0;
 
@@ -129,8 +122,10 @@ export async function openDeciding(view, draw, tally, design = "") {
       throw error;
     }
     const isChange = Boolean(target.decided);
-    const name = names[decision].replace(/^./, (letter) => letter.toLowerCase());
-    const what = [name, names[decision] === NAMES.irrelevant && target.reason];
+    const what = [
+      names[decision].toLowerCase(),
+      names[decision] === NAMES.irrelevant && target.reason,
+    ];
     notice(
       `${isChange ? "Changed the last paper to" : "Saved as"} ${what.filter(Boolean).join(": ")}.`,
     );

@@ -8,7 +8,7 @@ import { saveSettings } from "./typed.js";
 export const hasDesigns = () => Object.keys(state.designs).length > 0;
 
 export const scoringLine = ({ done, total }) =>
-  `The study design is known of ${number(done)} of ${count(total, "paper")} so far.`;
+  `Study designs: ${number(done)} of ${count(total, "paper")} scored so far.`;
 
 export const designSelect = (chosen, onchange) =>
   select({ "": "Any", ...state.designs }, chosen, { onchange });

@@ -25,7 +25,7 @@ export async function openSetup(view) {
     h(
       "div.columns",
       {},
-      h("div", {}, papersCard(view), imports, namesCard(view), designsCard(view)),
+      h("div", {}, papersCard(view), imports, topicsCard(view), namesCard(view), designsCard(view)),
       h("div", {}, startCard(view), topicsCard(view), encoderCard(view), wordsCard(view), asking),
     ),
   ];

@@ -26,7 +26,7 @@ export async function openSetup(view) {
       "div.columns",
       {},
       h("div", {}, papersCard(view), imports, topicsCard(view), namesCard(view), designsCard(view)),
-      h("div", {}, startCard(view), topicsCard(view), encoderCard(view), wordsCard(view), asking),
+      h("div", {}, startCard(view), encoderCard(view), wordsCard(view), asking),
     ),
   ];
 }

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pubsift.api.asking import ask
+    from pubsift.api.auditing import audit
     from pubsift.api.classifier import Classifier
     from pubsift.api.convert import convert
     from pubsift.api.evaluating import evaluate
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from pubsift.api.tuning import tune
     from pubsift.errors import PubsiftError
     from pubsift.record import Record
+    from pubsift.web.serving.running import serve
 
 __all__ = [
     "Classifier",
@@ -25,6 +27,7 @@ __all__ = [
     "PubsiftError",
     "Record",
     "ask",
+    "audit",
     "convert",
     "evaluate",
     "fetch",
@@ -32,6 +35,7 @@ __all__ = [
     "mirror",
     "read",
     "scan_files",
+    "serve",
     "simulate",
     "train",
     "train_vectors",
@@ -46,6 +50,7 @@ _HOMES = {
     "PubsiftError": "errors",
     "Record": "record",
     "ask": "api.asking",
+    "audit": "api.auditing",
     "convert": "api.convert",
     "evaluate": "api.evaluating",
     "fetch": "api.fetch",
@@ -53,6 +58,7 @@ _HOMES = {
     "mirror": "api.scanning",
     "read": "api.papers",
     "scan_files": "api.scanning",
+    "serve": "web.serving.running",
     "simulate": "api.simulating",
     "train": "api.training",
     "train_vectors": "api.training",

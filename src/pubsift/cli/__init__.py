@@ -26,6 +26,7 @@ from pubsift.cli import (
     reviewing,
     scanning,
     serving,
+    topics,
     watching,
 )
 from pubsift.errors import PubsiftError, UsageError
@@ -51,6 +52,7 @@ for _command in (
     reviewing.add,
     protocol.protocol,
     protocol.sources,
+    topics.topics,
     reviewing.review,
     judging.judge,
     protocol.studies,

@@ -2,9 +2,30 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from pubsift.errors import UsageError
+
+
+SECTION_KINDS = ("introduction", "methods", "results", "discussion", "caption", "table", "other")
+WITHIN = " > "  # between a heading and its subheading
+
+
+class Section(NamedTuple):
+    """A part of a paper's body. Each line of `text` is a paragraph, or a table's row."""
+
+    kind: str
+    heading: str
+    text: str
+
+    @property
+    def label(self) -> str:
+        """Its heading, and its kind where the heading does not tell that."""
+        if self.kind == "other":
+            return self.heading or "Body"
+        if self.kind.rstrip("s") in self.heading.lower():
+            return self.heading
+        return f"{self.kind.capitalize()}: {self.heading}".removesuffix(": ")
 
 
 @dataclass(kw_only=True)
@@ -34,10 +55,13 @@ class Record:
     language: str = ""
     retracted: bool = False
     sources: list[str] = field(default_factory=list)  # "file#id" of each record merged into this
+    body: list[Section] = field(default_factory=list, repr=False)  # no abstract or reference list
     extra: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.title, self.abstract = self.title or "", self.abstract or ""
+        if self.body != []:
+            self.body = _checked_body(self.body)
         self.pmid = str(self.pmid) if self.pmid else None
         self.id = str(self.id or self.pmid or self.doi or self._digest())
         if self.label not in (None, 0, 1):
@@ -62,8 +86,20 @@ class Record:
         return {"rank", "score", "keep"} <= self.extra.keys()
 
     def _digest(self) -> str:
-        text = f"{self.title}\n{self.abstract}".encode(errors="replace")
-        return "p-" + hashlib.sha256(text).hexdigest()[:12]
+        text = f"{self.title}\n{self.abstract}"
+        text = text if self.has_text else text + "".join(section.text for section in self.body)
+        return "p-" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+
+def _checked_body(body: Any) -> list[Section]:
+    from pubsift.formats.cleaning.bodies import as_body
+
+    try:
+        return as_body(body)
+    except ValueError as error:
+        raise UsageError(
+            f"{str(error)[:40]!r} is no body. Give a text, or a mapping of headings to texts."
+        ) from None
 
 
 @dataclass(kw_only=True)
@@ -79,6 +115,8 @@ class RankedRecord(Record):
     scores: dict[str, float] = field(default_factory=dict)
     kept_for: list[str] = field(default_factory=list)
     whys: dict[str, str] = field(default_factory=dict)
+    # The best of its body: each with `section`, `heading`, `text`, `score`, and `topic` if any.
+    passages: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def best_topic(self) -> str:
@@ -91,7 +129,7 @@ class RankedRecord(Record):
         if self.scores:
             scores = {topic: float(f"{score:.7g}") for topic, score in self.scores.items()}
             values |= {"kept_for": self.kept_for, "scores": scores, "whys": self.whys}
-        return values
+        return values | ({"passages": self.passages} if self.passages else {})
 
 
 VERDICT_FIELDS = ("rank", "score", "keep", "unsure", "why")
@@ -101,4 +139,6 @@ TOPIC_COLUMNS = {"scores": "score:", "whys": "why:"}
 
 def is_verdict_field(name: str) -> bool:
     prefixes = tuple(TOPIC_COLUMNS.values())
-    return name in (*VERDICT_FIELDS, *TOPIC_COLUMNS, "kept_for") or name.startswith(prefixes)
+    return name in (*VERDICT_FIELDS, *TOPIC_COLUMNS, "kept_for", "passages") or name.startswith(
+        prefixes
+    )

@@ -255,7 +255,6 @@ def test_an_archive_that_declares_too_much_gives_not_one_record(tmp_path, monkey
 @pytest.mark.parametrize(
     ("content", "kind"),
     [
-        (b"%PDF-1.4\n%\xe2\xe3\n", "a PDF"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "an image"),
         (b"7z\xbc\xaf\x27\x1c" + bytes(range(256)), "a 7z archive"),
         (zipped({"word/document.xml": "<w/>"}), "a Word document"),

@@ -29,7 +29,7 @@ def test_a_real_export_is_read_whole_and_survives_each_writer(row, tmp_path):
     assert papers[0].title == row["first_title"]
 
     def known(paper):
-        return {name: value for name, value in vars(paper).items() if name != "extra"}
+        return {name: value for name, value in vars(paper).items() if name not in ("extra", "body")}
 
     for extension in ("ris", "bib", "csv", "xlsx", "jsonl", "xml", "json"):
         pubsift.write(papers[:10], tmp_path / f"out.{extension}")

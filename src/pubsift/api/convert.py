@@ -35,10 +35,11 @@ def convert(
     format: str | None = None,
     fetch: bool = True,
     pubtator: bool = False,
+    full_text: bool = False,
     progress: Listener | None = None,
 ) -> Written:
     """Write papers in another format. With `dedupe`, merge duplicates and write a report."""
-    papers, path = Input.of(papers), as_path(path)
+    papers, path = Input.of(papers).reading(full_text=full_text), as_path(path)
     format = format_for(path, format or ("jsonl" if path == STANDARD_STREAM else None))
     if report is not None and not dedupe:
         raise UsageError("--report lists the merged duplicates, so it needs --dedupe.")

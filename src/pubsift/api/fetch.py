@@ -90,6 +90,7 @@ def fetch(
     limit: int | None = None,
     refresh: bool = False,
     pubtator: bool = False,
+    full_text: bool = False,
     progress: Listener | None = None,
 ) -> list[Record]:
     """Fetch a query's papers, or those of a list of PMIDs."""
@@ -99,7 +100,7 @@ def fetch(
     except ValueError as cause:
         raise UsageError(f"One of the PMIDs can't be read: {cause}.") from None
     job = Fetch(query, wanted, source, limit, refresh, Progress(progress))
-    return list(annotated(job, pubtator, progress))
+    return list(annotated(_whole(job, full_text), pubtator, progress))
 
 
 def fetch_to_file(
@@ -111,6 +112,7 @@ def fetch_to_file(
     limit: int | None,
     refresh: bool,
     pubtator: bool,
+    full_text: bool,
     format: str | None,
     progress: Listener,
 ) -> Written:
@@ -126,11 +128,19 @@ def fetch_to_file(
         log.warning("%s: passed over %s with no PMID or DOI.", listed.name, count(without, "paper"))
 
     job = Fetch(query, labels or None, source, limit, refresh, Progress(progress))
-    written = write_path(annotated(job, pubtator, progress), path, format)
+    written = write_path(annotated(_whole(job, full_text), pubtator, progress), path, format)
     if report and (job.missing or report.exists()):  # an old list would now be wrong
         with replacing(report) as out:
             out.writelines(f"{key}\n".encode() for key in job.missing)
     return Written(written, missing=len(job.missing), report=report if job.missing else None)
+
+
+def _whole(job: Fetch, full_text: bool) -> Iterable[Record]:
+    if not full_text:
+        return job
+    from pubsift.api.open_access import with_bodies
+
+    return with_bodies(job, "the fetched papers", job.progress)
 
 
 def corpus(name: str, folder: PathLike, source: PathLike | None = None) -> dict[Path, list[Record]]:

@@ -8,11 +8,12 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Literal, cast, overload
+from typing import TYPE_CHECKING, Any, Literal, cast, overload
 
 from pubsift.errors import UsageError
 from pubsift.formats.cleaning.columns import LabelUse, ReadOptions
 from pubsift.formats.cleaning.fields import RecordMaker
+from pubsift.formats.documents.papers import survey
 from pubsift.formats.project_file import is_project
 from pubsift.formats.reading import read_path
 from pubsift.formats.streams.containers import Source
@@ -21,6 +22,9 @@ from pubsift.formats.writing import write_path
 from pubsift.progress import SILENT, Progress
 from pubsift.record import Record
 from pubsift.wording import count, some
+
+if TYPE_CHECKING:
+    from pubsift.api.joining import Joining
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +53,7 @@ class Input:
         index = frame.index if hasattr(frame, "iloc") else None
         return cls([] if papers is None else list(frame), index=index)
 
-    def reading(self, **options: str | None) -> "Input":
+    def reading(self, **options: str | bool | None) -> "Input":
         """Change how the papers are read, by the options that are not None."""
         given: dict[str, Any] = {name: value for name, value in options.items() if value}
         return replace(self, options=replace(self.options, **given))
@@ -62,14 +66,67 @@ class Input:
     def name(self) -> str:
         return some([str(path) for path in self.paths]) or _IN_MEMORY
 
+    def apart(self) -> list["Input"]:
+        """Give the papers in memory, and then each path; but full texts stay with their rows."""
+        if survey(self.paths)[0]:
+            return [self]
+        in_memory: list[_One] = [i for i in self.items if not isinstance(i, str | os.PathLike)]
+        return [Input(in_memory, self.options), *(Input([p], self.options) for p in self.paths)]
+
     def records(
         self,
         labels: LabelUse,
         progress: Progress = SILENT,
         fetch: bool = True,
         files: list[str] | None = None,
+        beside: "Joining | None" = None,
     ) -> Iterator[Record]:
-        """Stream the records, with the text of bare identifiers. `files` gets each one's file."""
+        """Stream the records, with the text of bare identifiers. `files` gets each one's file.
+
+        Full texts among the files, or `beside` them, join the rows that are the same papers.
+        """
+        texts, has_others = survey(self.paths)
+        if beside or (texts and (has_others or len(self.paths) < len(self.items))):
+            named = self._joined(labels, progress, fetch, texts, beside)
+            records = self._with_text(named, progress, False, files)
+        else:
+            records = self._with_text(self._records(labels), progress, fetch, files)
+        if self.options.full_text:
+            from pubsift.api.open_access import with_bodies
+
+            records = with_bodies(records, self.name, progress)
+        yield from records
+
+    def _joined(
+        self,
+        labels: LabelUse,
+        progress: Progress,
+        fetch: bool,
+        texts: set[str],
+        beside: "Joining | None",
+    ) -> list[tuple[str, Record]]:
+        from pubsift.api.joining import Joining, with_a_text
+
+        named = list(self.reading(beside_full_texts=True)._records(labels))
+        texts = texts & {name for name, one in named if one.body or "file" in one.extra}
+        own = Joining([pair for pair in named if pair[0] in texts])
+        files = [name for name, _ in named if name not in texts]
+        rows = [record for name, record in named if name not in texts]
+        for joining in filter(None, [own, beside]):
+            rows = joining.join(rows)
+        # A PDF may tell only its title, which a bare PMID gets by being fetched.
+        rows = list(self._with_text(zip(files, rows, strict=True), progress, fetch))
+        for joining in filter(None, [own, beside]):
+            rows = joining.join(rows)
+        return [*with_a_text(list(zip(files, rows, strict=True))), *own.left()]
+
+    def _with_text(
+        self,
+        named: Iterable[tuple[str, Record]],
+        progress: Progress,
+        fetch: bool,
+        files: list[str] | None = None,
+    ) -> Iterator[Record]:
         files_with_text, is_list = set(), False
 
         def noted(name: str, record: Record) -> Record:
@@ -81,7 +138,7 @@ class Input:
             is_list = name not in files_with_text
             return record
 
-        records = itertools.starmap(noted, self._records(labels))
+        records = itertools.starmap(noted, named)
         for record in records:
             # A stray row with only a DOI, in a full export, is no reason to go online.
             if fetch and (record.is_bare_pmid or (record.is_bare_doi and is_list)):
@@ -131,9 +188,16 @@ class Judgements:
         self.paths, self.name = whole.paths, whole.name
 
     def records(self, progress: Progress) -> list[Record]:
-        records = list(self._inputs[None].records("needed", progress))
+        files: list[str] = []
+        records = list(self._inputs[None].records("needed", progress, files=files))
+        texts = [(f, r) for f, r in zip(files, records, strict=True) if r.body and r.label is None]
+        joining = None
+        if texts and (self._inputs[0].items or self._inputs[1].items):
+            from pubsift.api.joining import Joining
+
+            joining = Joining(texts)
         for label, kind in ((1, "relevant"), (0, "irrelevant")):
-            listed = list(self._inputs[label].records("unused", progress))
+            listed = list(self._inputs[label].records("unused", progress, beside=joining))
             if overruled := sum(record.label == 1 - label for record in listed):
                 log.warning(
                     "%s: took %s as %s, as you said, against the label in the file.",
@@ -142,6 +206,9 @@ class Judgements:
                     kind,
                 )
             records += [replace(record, label=label) for record in listed]
+        if joining:
+            taken = {id(text) for _, text in texts} - {id(text) for _, text in joining.left()}
+            return [record for record in records if id(record) not in taken]
         return records
 
 
@@ -151,11 +218,25 @@ def _is_pmid(item: object) -> bool:
 
 
 def _in_project(path: Path) -> Iterator[Record]:
-    from pubsift.review.exporting import exported
+    from pubsift.review.consensus import STATES
+    from pubsift.review.documents.bodies import with_bodies
+    from pubsift.review.entries import ABSTRACT
+    from pubsift.review.exporting import numbered
     from pubsift.review.store import Store
 
     with closing(Store(path)) as store:
-        yield from exported(store)
+        yield from with_bodies(store, numbered(store, STATES, ABSTRACT))
+
+
+def noting_bodies(records: Iterable[Record], reader: str) -> Iterator[Record]:
+    """Pass on papers to what reads only titles and abstracts, and say so if any has more."""
+    unread = 0
+    for record in records:
+        unread += bool(record.body)
+        yield record
+    if unread:
+        papers = count(unread, "paper")
+        log.warning("%s reads titles and abstracts, not the full text of %s.", reader, papers)
 
 
 def as_path(path: PathLike) -> Path:
@@ -178,7 +259,8 @@ def read(
     """Read papers from files in any supported format, as a list or, with `stream`, one by one.
 
     The text of bare PMIDs and DOIs is fetched, unless `fetch` is false. The options `title_column`,
-    `abstract_column`, `label_column` and `encoding` settle what detection can't.
+    `abstract_column`, `label_column` and `encoding` settle what detection can't. With
+    `full_text`, the bodies of open-access papers are fetched.
     """
     items = [item for part in papers for item in Input.of(part).items]
     records = Input(items, ReadOptions(**options)).records("checked", fetch=fetch)

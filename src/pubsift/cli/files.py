@@ -35,6 +35,7 @@ def convert(
         bool, Option("--no-fetch", help="Leave bare PMIDs and DOIs as they are.")
     ] = False,
     pubtator: PubTator = False,
+    full_text: shared.FullText = False,
     format: shared.Format = None,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
@@ -51,6 +52,7 @@ def convert(
             format=format,
             fetch=not no_fetch,
             pubtator=pubtator,
+            full_text=full_text,
             progress=progress,
         )
     if dedupe:
@@ -83,6 +85,7 @@ def fetch(
     limit: Annotated[int | None, Option(metavar="N", help="Fetch only the first N.")] = None,
     refresh: Annotated[bool, Option("--refresh", help="Ask again for what is cached.")] = False,
     pubtator: PubTator = False,
+    full_text: shared.FullText = False,
     format: shared.Format = None,
 ) -> None:
     """Fetch papers from PubMed or Europe PMC."""
@@ -97,6 +100,7 @@ def fetch(
             limit=limit,
             refresh=refresh,
             pubtator=pubtator,
+            full_text=full_text,
             format=format,
             progress=progress,
         )

@@ -70,6 +70,9 @@ Listed = Annotated[
     list[str] | None,
     Option(metavar="[TOPIC=]FILE", help="Papers that are all of this kind. May be repeated."),
 ]
+FullText = Annotated[
+    bool, Option("--full-text", help="Fetch the full texts of the open-access papers.")
+]
 Seed = Annotated[int, Option(metavar="N", help="The same input and seed give the same result.")]
 TitleColumn = Annotated[str | None, Option(metavar="NAME", help="The column of titles.")]
 AbstractColumn = Annotated[str | None, Option(metavar="NAME", help="The column of abstracts.")]

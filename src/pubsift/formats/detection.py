@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pubsift.formats import refusals
 from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.formats.cleaning.fields import RecordMaker
+from pubsift.formats.documents import jats, papers
 from pubsift.formats.plain import identifiers, pubmed_text, pubtator, scopus_text
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.streams.xmlstream import root_name
@@ -22,6 +23,7 @@ _XML_READERS: dict[str, Reader] = {
     **dict.fromkeys(pubmed_xml.ROOTS, pubmed_xml.read),
     **dict.fromkeys(endnote.ROOTS, endnote.read_xml),
     **dict.fromkeys(registers.TRIAL_TAGS, registers.read_xml),
+    **dict.fromkeys(jats.ROOTS, papers.read_jats),
     "RDF": zotero_rdf.read,
 }
 _JSON = re.compile(r'(?://[^\n]*\n\s*)*(?:\{\s*["}]|\[\s*[{\]\[])')

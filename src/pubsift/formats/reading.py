@@ -10,8 +10,9 @@ from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.formats.cleaning.fields import RecordMaker
 from pubsift.formats.databases import asreview, endnote_library, sqlite
 from pubsift.formats.detection import reader_for
+from pubsift.formats.documents.papers import is_pdf, read_pdf
 from pubsift.formats.refusals import NotPapers as NotPapers
-from pubsift.formats.refusals import unread_document
+from pubsift.formats.refusals import Unreadable, unread_document
 from pubsift.formats.streams.containers import Package, Source, open_sources
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.structured import pubmed_xml
@@ -43,8 +44,11 @@ def read_path(path: Path, options: ReadOptions) -> Iterator[tuple[str, Record]]:
             names = some([name for name, _ in passed_over])
             raise InputError(f"{path}: it holds no papers, only other files: {names}.")
         raise InputError(f"{path}: it holds no papers. Check the export, and make it again.")
-    if passed_over:
-        log.warning("Passed over, as not papers: %s.", some([name for name, _ in passed_over]))
+    for _, cause in passed_over:
+        if isinstance(cause, Unreadable):
+            log.warning("Passed over %s", cause)
+    if others := [name for name, cause in passed_over if not isinstance(cause, Unreadable)]:
+        log.warning("Passed over, as not papers: %s.", some(others))
 
 
 def read_source(source: Source, options: ReadOptions) -> Iterator[Record]:
@@ -63,6 +67,8 @@ def read_with(
         yield from workbooks.read_xls(source.stream, maker)
     elif start == sqlite.SIGNATURE:
         yield from endnote_library.read(source.stream, maker)
+    elif is_pdf(source):
+        yield from read_pdf(source, maker)
     else:
         text = Text(source, options.encoding)
         reader = reader_for(text, options)

@@ -7,14 +7,11 @@ from pubsift.formats.streams.decoding import Text
 from pubsift.wording import some
 
 _REMEDY = "Export the references as RIS, MEDLINE, BibTeX, CSV or XLSX."
-_FULL_TEXT = f"To attach it to a paper of a project, use 'pubsift fulltext'. {_REMEDY}"
 _MEDIA = {"image": "an image", "audio": "a sound file", "video": "a video", "font": "a font"}
 _ARCHIVE = re.compile(r"7z|rar|bzip2|xz|zstd")
 _WEB_ROOTS = ("html", "head", "body", "div", "title", "h1", "meta")
 _XML_KINDS = {
     "svg": "an image (SVG)",
-    "article": "one article's full text (JATS XML)",
-    "pmc-articleset": "full text from PubMed Central (JATS XML)",
     "eSearchResult": "PubMed's reply to a search",
 }
 _SEARCH_LINE = re.compile(r"^ *#?\d+\.?\s.*(?:\bexp |\.ti,ab|\[(?i:mesh|tiab)\]|:ti,ab)", re.M)
@@ -22,6 +19,10 @@ _SEARCH_LINE = re.compile(r"^ *#?\d+\.?\s.*(?:\bexp |\.ti,ab|\[(?i:mesh|tiab)\]|
 
 class NotPapers(InputError):
     """A file in no format that we read. Within a folder or an archive it is passed over."""
+
+
+class Unreadable(NotPapers):
+    """A PDF that gives no text. Where it is passed over, the cause is told."""
 
 
 def not_papers(name: str, kind: str, remedy: str = _REMEDY) -> NotPapers:
@@ -39,8 +40,6 @@ def refuse_if_not_text(text: Text) -> None:
     head = text.head.lstrip()
     if not head:
         raise NotPapers(f"{text.name}: the file is empty. Check the export, and make it again.")
-    if head.startswith("%PDF"):
-        raise not_papers(text.name, "a PDF", _FULL_TEXT)
     if head.startswith("{\\rtf"):
         raise unread_document(text.name, "word processor's document (RTF)")
     if head[:2000].count("\0") > 5 or (text.is_binary and "\ufffd" in text.readable(head[:200])):
@@ -61,8 +60,7 @@ def unknown_xml(name: str, root: str) -> NotPapers:
         )
     if root == "Workbook":
         return unread_document(name, "workbook in Excel's XML of 2003")
-    kind = _XML_KINDS.get(root, f"XML of an unknown kind, <{root}>")
-    return not_papers(name, kind, _FULL_TEXT if "JATS" in kind else _REMEDY)
+    return not_papers(name, _XML_KINDS.get(root, f"XML of an unknown kind, <{root}>"))
 
 
 def unknown_table(name: str, columns: list[str]) -> NotPapers:

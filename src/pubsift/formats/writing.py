@@ -2,9 +2,9 @@
 
 import codecs
 import io
-import itertools
+import logging
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -14,8 +14,12 @@ from pubsift.formats.plain import identifiers
 from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.formats.structured import bibtex, bioc, jsonl
 from pubsift.formats.tables import delimited, workbooks
+from pubsift.formats.tables.rows import fits_a_cell
 from pubsift.formats.tagged import ris
 from pubsift.record import Record
+from pubsift.wording import count
+
+log = logging.getLogger(__name__)
 
 Writer = Callable[[Iterable[Record], IO[bytes]], None]
 
@@ -43,6 +47,7 @@ WRITERS: dict[str, Writer] = {
     "pmids": _text(identifiers.write),
 }
 _OTHER_NAMES = {"bibtex": "bib", "ndjson": "jsonl", "txt": "pmids", "pmid": "pmids", "bioc": "xml"}
+_WITH_BODIES, _TABLES = ("jsonl", "json", "xml"), ("csv", "tsv", "xlsx")
 _FOR_EXCEL = ("csv", "tsv")  # without a byte order mark, it takes them for Windows-1252
 
 
@@ -62,13 +67,25 @@ def format_for(path: Path | None, wanted: str | None = None) -> str:
 
 def write_path(records: Iterable[Record], path: Path, wanted: str | None = None) -> int:
     """Write to a file, or to standard output for "-", and give the number of records."""
-    name, numbers = format_for(path, wanted), itertools.count()
-    counted = (record for record, _ in zip(records, numbers, strict=False))
+    name, written, cut = format_for(path, wanted), 0, 0
+
+    def counted() -> Iterator[Record]:
+        nonlocal written, cut
+        for record in records:
+            is_kept = name in _WITH_BODIES or (name in _TABLES and fits_a_cell(record.body))
+            written, cut = written + 1, cut + bool(record.body and not is_kept)
+            yield record
+
     if path == STANDARD_STREAM:
-        WRITERS[name](counted, sys.stdout.buffer)
+        WRITERS[name](counted(), sys.stdout.buffer)
     else:
         with replacing(path, compress=path.suffix.lower() == ".gz") as out:
             if name in _FOR_EXCEL:
                 out.write(codecs.BOM_UTF8)
-            WRITERS[name](counted, out)
-    return next(numbers)
+            WRITERS[name](counted(), out)
+    if cut:
+        log.warning(
+            "The output lacks the full text of %s, which only .jsonl and BioC (.json, .xml) hold.",
+            count(cut, "paper"),
+        )
+    return written

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from pubsift.formats.cleaning.values import whole
+
 NO_COLUMN = "none"
 LabelUse = Literal["needed", "checked", "unused"]
 
@@ -43,6 +45,8 @@ _NAMES = {
     "language": "language articlelanguage languageoforiginaldocument lang la",
 }
 ALIASES = {field: names.split() for field, names in _NAMES.items()}
+# In a sheet beside full texts, the columns that may name a paper's file.
+FILE_COLUMNS = frozenset("file filename filepath path pdf pdffile xml fulltext document".split())
 FIELD_OF = {name: field for field, names in ALIASES.items() for name in names}
 
 
@@ -111,6 +115,8 @@ class ReadOptions:
     labels: LabelUse = "checked"
     topics_column: str | None = None  # it lists each paper's topics
     topic_columns: tuple[str, ...] = ()  # each holds one topic's labels
+    full_text: bool = False  # fetch the bodies of the open-access papers
+    beside_full_texts: bool = False  # so a row needs only a file's name or an id
 
     @property
     def with_topics(self) -> list[str]:
@@ -127,7 +133,8 @@ class ReadOptions:
         """Count the known names, if any is one that a paper can be read from."""
         found = self.match(names)
         if found.keys().isdisjoint(("title", "abstract", "pmid", "doi")):
-            return 0
+            names_files = found.keys() & {"id", "pmcid"} or FILE_COLUMNS & set(map(plain, names))
+            return 2 if self.beside_full_texts and names_files and len(names) > 1 else 0
         if len(found) == 1 and not self.columns and _is_tally(names):
             return 0
         return len(found) + sum(plain(name) in FIELD_OF for name in set(names) - {*found.values()})
@@ -149,6 +156,10 @@ class ReadOptions:
                 if name := next((n for n in options if n and n not in found.values()), None):
                     found[field] = name
         return found
+
+
+def files_named_in(values: Mapping[str, object]) -> list[str]:
+    return [whole(value) for name, value in values.items() if plain(name) in FILE_COLUMNS]
 
 
 def _is_tally(cells: Sequence[str]) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from pubsift.errors import InputError
 from pubsift.formats.cleaning import screening_tools
+from pubsift.formats.cleaning.bodies import take_body
 from pubsift.formats.cleaning.citations import fill_from_citation
 from pubsift.formats.cleaning.columns import (
     ALIASES,
@@ -17,6 +18,7 @@ from pubsift.formats.cleaning.columns import (
     Export,
     ReadOptions,
     export_with,
+    files_named_in,
     plain,
 )
 from pubsift.formats.cleaning.values import (
@@ -41,7 +43,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _MAIN_FIELDS = ("id", "pmid", "doi", "title", "abstract", "label")
-_OTHER_FIELDS = [f.name for f in fields(Record) if f.name not in (*_MAIN_FIELDS, "extra")]
+_OTHER_FIELDS = [f.name for f in fields(Record) if f.name not in (*_MAIN_FIELDS, "body", "extra")]
 _FORMAT_PREFIX = re.compile(r"^(?:ris|medline|endnote|wos|ovid|cochrane|refworks|embase|scopus)_")
 _SIZED = (str, list, dict)
 _RETRACTED = re.compile(r"(?:retracted(?: article| publication)?\s*(?::|$))", re.IGNORECASE)
@@ -184,11 +186,16 @@ class RecordMaker:
             retracted=text("retracted").lower() in ("true", "yes", "y", "1", "retracted")
             or any(map(_RETRACTED.match, [title, *types])),
             sources=split_list(known.get("sources")),
+            body=take_body(extra),
             extra=extra,
         )
         self._made += 1
         if not (record.has_text or record.pmid or record.doi):
-            self.warn("empty", line, "this record has no title, abstract, PMID or DOI.")
+            names = [whole(known.get("id")), *files_named_in(extra), record.pmcid]
+            if self.options.beside_full_texts and any(names):
+                record.id = next(filter(None, names))
+            else:
+                self.warn("empty", line, "this record has no title, abstract, PMID or DOI.")
         self._has_titles |= bool(title)
         if not self._has_titles and not self._has_prose:
             texts = (value for value in extra.values() if isinstance(value, str))
@@ -297,6 +304,8 @@ def named_values(record: Record) -> dict[str, Any]:
     if isinstance(record, RankedRecord):
         values = {"id": record.id} | record.verdict() | values
     values |= {name: value for name in _OTHER_FIELDS if (value := getattr(record, name))}
+    if record.body:
+        values["body"] = [section._asdict() for section in record.body]
     for name, value in record.extra.items():
         # An unknown field must not pass for one of ours when it is read again.
         while name in values or name in ALIASES or FIELD_OF.get(plain(name), "id") not in values:

@@ -9,6 +9,7 @@ from pubsift.formats.streams.decoding import Text
 from pubsift.formats.streams.jsonstream import objects
 from pubsift.formats.streams.xmlstream import elements
 from pubsift.formats.structured import bioc
+from pubsift.formats.structured.bioc_passages import LEVELS, Passage
 
 _HEADING = re.compile(r"(abstract_)?title(?:_(\d))?")
 _SECTIONS = {  # for those of PubMed Central's that may come with no heading
@@ -17,7 +18,6 @@ _SECTIONS = {  # for those of PubMed Central's that may come with no heading
     "TABLE": "Tables",
     "REF": "References",
 }
-_LEVELS = [f"section_title_{level}" for level in range(1, 5)]
 
 
 def read_xml(text: Text) -> Iterator[FullText]:
@@ -34,7 +34,7 @@ def read_json(text: Text) -> Iterator[FullText]:
         yield _full_text(clean(document.get("id")), passages)
 
 
-def _full_text(name: str, passages: list[bioc.Passage]) -> FullText:
+def _full_text(name: str, passages: list[Passage]) -> FullText:
     """A document with only a title and an abstract gets no sections."""
     front = {key: clean(value) for key, value in passages[0][0].items()} if passages else {}
     number = front.get("article-id_pmc", name if name.startswith("PMC") else "").removeprefix("PMC")
@@ -50,7 +50,7 @@ def _full_text(name: str, passages: list[bioc.Passage]) -> FullText:
     group, has_body = "", False
     for infons, text in passages[1:]:
         kind, section = clean(infons.get("type")).lower(), clean(infons.get("section_type"))
-        headings = [clean(infons[key]) for key in _LEVELS if infons.get(key)]
+        headings = [clean(infons[key]) for key in LEVELS if infons.get(key)]
         for level in range(len(headings)):
             if headings[: level + 1] != path[: level + 1]:
                 whole.open_section(headings[level], level + 1)

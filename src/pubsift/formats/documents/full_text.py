@@ -24,6 +24,7 @@ class Section:
     heading: str  # empty for what stands before the first heading
     level: int = 1
     passages: list[Passage] = field(default_factory=list)
+    type: str = ""  # what the file says that it is, such as "methods"
 
 
 @dataclass
@@ -42,7 +43,7 @@ class FullText:
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
         sections = [
-            Section(one["heading"], one["level"], [Passage(**part) for part in one["passages"]])
+            Section(**one | {"passages": [Passage(**part) for part in one["passages"]]})
             for one in values["sections"]
         ]
         return replace(cls(**values), sections=sections)
@@ -50,8 +51,8 @@ class FullText:
     def passages(self) -> Iterator[tuple[Section, Passage]]:
         return ((section, passage) for section in self.sections for passage in section.passages)
 
-    def open_section(self, heading: str, level: int = 1) -> None:
-        self.sections.append(Section(clean(heading), level))
+    def open_section(self, heading: str, level: int = 1, type: str = "") -> None:
+        self.sections.append(Section(clean(heading), level, type=type))
 
     def add(self, text: str, kind: PassageKind = "text", page: int | None = None) -> None:
         """Add a passage to the last section."""

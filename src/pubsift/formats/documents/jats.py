@@ -35,27 +35,30 @@ _SILENT = ("object-id", "tex-math", "annotation", "alt-text")
 
 
 def read(text: Text) -> Iterator[FullText]:
+    return map(full_text, elements(text, ["article"]))
+
+
+def full_text(article: Element) -> FullText:
     """An article whose body is withheld gets no sections."""
-    for article in elements(text, ["article"]):
-        ids = {
-            one.get("pub-id-type"): _words(one)
-            for one in reversed(article.findall("front/article-meta/article-id"))
-        }
-        number = (ids.get("pmcid") or ids.get("pmc") or "").removeprefix("PMC")
-        whole = FullText(
-            "jats",
-            title=_words(article.find("front/article-meta/title-group/article-title")),
-            doi=find_doi(ids.get("doi")) or "",
-            pmid=ids.get("pmid", ""),
-            pmcid=number and f"PMC{number}",
-            front=" ".join(map(_words, article.iterfind("front//contrib//surname"))),
-        )
-        if any(map(_words, article.xpath("body//p | body//table"))):
-            for part in article.xpath("front/article-meta/abstract"):
-                _add(part, whole, 0)
-            for part in article.xpath("body | back | floats-group | floats-wrap"):
-                _add(part, whole, 0)
-        yield whole
+    ids = {
+        one.get("pub-id-type"): words_in(one)
+        for one in reversed(article.findall("front/article-meta/article-id"))
+    }
+    number = (ids.get("pmcid") or ids.get("pmc") or "").removeprefix("PMC")
+    whole = FullText(
+        "jats",
+        title=words_in(article.find("front/article-meta/title-group/article-title")),
+        doi=find_doi(ids.get("doi")) or "",
+        pmid=ids.get("pmid", ""),
+        pmcid=number and f"PMC{number}",
+        front=" ".join(map(words_in, article.iterfind("front//contrib//surname"))),
+    )
+    if any(map(words_in, article.xpath("body//p | body//table"))):
+        for part in article.xpath("front/article-meta/abstract"):
+            _add(part, whole, 0)
+        for part in article.xpath("body | back | floats-group | floats-wrap"):
+            _add(part, whole, 0)
+    return whole
 
 
 def _add(element: Element, whole: FullText, level: int) -> None:
@@ -64,14 +67,14 @@ def _add(element: Element, whole: FullText, level: int) -> None:
         return
     if tag in _FLOATS:
         caption = [*element.findall("label"), *element.findall("caption")]
-        whole.add(" ".join(map(_words, caption)), "caption")
-        rows = (" | ".join(map(_words, row.xpath("th | td"))) for row in element.iter("tr"))
+        whole.add(" ".join(map(words_in, caption)), "caption")
+        rows = (" | ".join(map(words_in, row.xpath("th | td"))) for row in element.iter("tr"))
         whole.add("\n".join(rows), "table")
-        whole.add(_words(element.find("table-wrap-foot")), "caption")
+        whole.add(words_in(element.find("table-wrap-foot")), "caption")
     elif tag == "ref":
-        whole.add(_words(element), "reference")
+        whole.add(words_in(element), "reference")
     elif tag in ("p", "def-item", "disp-formula", "preformat", "attrib"):
-        whole.add(_words(element, without=_BLOCKS))
+        whole.add(words_in(element, without=_BLOCKS))
         for inner in element.iterchildren(*_BLOCKS):
             _add(inner, whole, level)
     else:
@@ -79,17 +82,18 @@ def _add(element: Element, whole: FullText, level: int) -> None:
 
 
 def _add_children(element: Element, whole: FullText, level: int) -> None:
-    title = " ".join(map(_words, element.xpath("label | title"))).strip()
+    title = " ".join(map(words_in, element.xpath("label | title"))).strip()
     heading = (title or _HEADINGS[element.tag]) if element.tag in _HEADINGS else ""
-    if heading:
-        whole.open_section(heading, level := level + 1)
+    type = "abstract" if element.tag == "abstract" else element.get("sec-type", "")
+    if heading or (type and not level):
+        whole.open_section(heading, level := level + 1, type)
     elif element.tag == "body" and element.xpath("*[1][not(self::sec[title])]"):
         whole.open_section("")  # so that it is no part of the abstract
     for child in element:
         _add(child, whole, level)
 
 
-def _words(element: Element | None, without: tuple[str, ...] = ()) -> str:
+def words_in(element: Element | None, without: tuple[str, ...] = ()) -> str:
     return "" if element is None else clean(_joined(element, without))
 
 

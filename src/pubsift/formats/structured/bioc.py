@@ -1,5 +1,6 @@
 """BioC, as XML and as JSON. A ranked record is written in BioCreative's submission form."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -14,10 +15,8 @@ from pubsift.formats.cleaning.fields import RecordMaker, named_values
 from pubsift.formats.cleaning.values import as_text, clean
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.streams.xmlstream import Element, elements, text_of
+from pubsift.formats.structured.bioc_passages import Infons, Passage, of_body, parted
 from pubsift.record import RankedRecord, Record
-
-Infons = dict[str, Any]
-Passage = tuple[Infons, str]
 
 _SOURCE = "pubsift"
 _LIKE_A_PMID = re.compile(r"[1-9]\d{4,8}")  # shorter numbers are far more often row numbers
@@ -65,6 +64,8 @@ def malformed_json_named(name: str, line: int) -> Iterator[None]:
 
 
 def is_document(values: dict[str, Any]) -> bool:
+    if "why" in values and "title" in values:  # a ranked record, with its best passages
+        return False
     return "passages" in values or ("infons" in values and "title" not in values)
 
 
@@ -118,29 +119,17 @@ def _record(
     is_answer = {"confidence", "relevant"} <= infons.keys() and "label" not in infons
     if is_answer and maker.options.labels != "unused":
         maker.warn("predictions", line, "this label has a confidence, so it may be a prediction.")
-    title, abstract = _title_and_abstract(passages)
+    title, abstract, body = parted(passages)
+    values |= {"body": body} if body else {}
     return maker.from_named(values | {"id": name, "title": title, "abstract": abstract}, line)
-
-
-def _title_and_abstract(passages: list[Passage]) -> tuple[str, str]:
-    titles, abstract, others = [], [], []
-    for infons, text in passages:
-        kind, section = (clean(infons.get(key)).lower() for key in ("type", "section_type"))
-        if "abstract" in kind or section == "abstract":
-            abstract.append(text)
-        elif kind in ("title", "front") and section in ("", "title"):
-            titles.append(text)
-        elif not section:
-            others.append(text)
-    if not titles and not abstract and len(others) > 1:  # no types: the first is the title
-        titles.append(others.pop(0))
-    return titles[0] if titles else "", " ".join(abstract or others)
 
 
 def _document(record: Record) -> dict[str, Any]:
     values = named_values(record)
     title, abstract, label = (values.pop(name) for name in ("title", "abstract", "label"))
     del values["id"]
+    if record.body:
+        del values["body"]
     if isinstance(record, RankedRecord):
         # BioCreative's confidence is in the stated answer, so that of a "no" is 1 - score.
         confidence = record.score if record.keep else 1 - record.score
@@ -154,14 +143,15 @@ def _document(record: Record) -> dict[str, Any]:
         del infons["pmid"]
     elif _LIKE_A_PMID.fullmatch(record.id):
         infons.setdefault("pmid", "")
-    passages = [("title", 0, title), ("abstract", len(title) + 1, abstract)]
+    passages = [({"type": "title"}, title), ({"type": "abstract"}, abstract), *of_body(record.body)]
+    offsets = itertools.accumulate((len(text) + 1 for _, text in passages), initial=0)
     return {
         "id": record.id,
         "infons": infons,
         "passages": [
-            {"infons": {"type": kind}, "offset": offset, "text": text}
+            {"infons": own, "offset": offset, "text": text}
             | {"sentences": [], "annotations": [], "relations": []}
-            for kind, offset, text in passages
+            for (own, text), offset in zip(passages, offsets, strict=False)
             if text
         ],
         "annotations": [],
@@ -190,7 +180,8 @@ def write_xml(records: Iterable[Record], out: IO[str]) -> None:
             add(element, "infon", value, key)
         for passage in document["passages"]:
             part = etree.SubElement(element, "passage")
-            add(part, "infon", passage["infons"]["type"], "type")
+            for key, value in passage["infons"].items():
+                add(part, "infon", value, key)
             add(part, "offset", passage["offset"])
             add(part, "text", passage["text"])
         out.write(etree.tostring(element, encoding="unicode", pretty_print=True))

@@ -8,12 +8,12 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from pubsift.errors import InputError
-from pubsift.formats.cleaning.columns import ReadOptions, plain
+from pubsift.formats.cleaning.columns import FILE_COLUMNS, ReadOptions, plain
 from pubsift.formats.cleaning.fields import RecordMaker, named_cells
 from pubsift.formats.cleaning.values import as_text, clean, is_blank
 from pubsift.formats.tagged.dialects import dialect_of_table
 from pubsift.formats.tagged.tags import Tags
-from pubsift.record import Record
+from pubsift.record import RankedRecord, Record, Section
 
 Row = tuple[int | str, Sequence[Any]]  # its place in the file, and its cells
 
@@ -37,6 +37,7 @@ def read_rows(header: Sequence[Any], rows: Iterable[Row], maker: RecordMaker) ->
         names
     )  # whose "ID" and "IS" mean something else than in other tables
     naming = [found[field] for field in _NAMING if field in found]
+    naming += [n for n in names if maker.options.beside_full_texts and plain(n) in FILE_COLUMNS]
     headings = [plain(clean(cell)) for cell in header]
 
     for line, cells in rows:
@@ -78,12 +79,32 @@ def as_rows(records: Iterable[Record]) -> Iterator[tuple[list[str], Iterator[lis
     names: dict[str, None] = {}
     with TemporaryFile("w+", encoding="utf-8") as spool:
         for record in records:
-            values = named_cells(record)
+            values = _readable(named_cells(record), record)
             names |= dict.fromkeys(values)
             print(json.dumps(values, default=str), file=spool)
         spool.seek(0)
         columns = list(names or named_cells(Record()))
         yield columns, ([_cell(row.get(n)) for n in columns] for row in map(json.loads, spool))
+
+
+def fits_a_cell(body: Sequence[Section]) -> bool:
+    """Is it one text with no heading, as a table's own column gives?"""
+    return len(body) == 1 and body[0][:2] == ("other", "")
+
+
+def _readable(values: dict[str, Any], record: Record) -> dict[str, Any]:
+    if fits_a_cell(record.body):
+        values["body"] = record.body[0].text
+    elif record.body:
+        del values["body"]
+    if isinstance(record, RankedRecord) and record.passages:
+        values["passages"] = "\n".join(map(_passage, record.passages))
+    return values
+
+
+def _passage(passage: dict[str, Any]) -> str:
+    label = Section(passage["section"], passage["heading"], "").label
+    return f"{passage.get('topic', '')} [{label}] {passage['text']}".lstrip()
 
 
 def _cell(value: Any) -> Any:

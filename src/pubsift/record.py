@@ -2,30 +2,10 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from pubsift.errors import UsageError
-
-
-SECTION_KINDS = ("introduction", "methods", "results", "discussion", "caption", "table", "other")
-WITHIN = " > "  # between a heading and its subheading
-
-
-class Section(NamedTuple):
-    """A part of a paper's body. Each line of `text` is a paragraph, or a table's row."""
-
-    kind: str
-    heading: str
-    text: str
-
-    @property
-    def label(self) -> str:
-        """Its heading, and its kind where the heading does not tell that."""
-        if self.kind == "other":
-            return self.heading or "Body"
-        if self.kind.rstrip("s") in self.heading.lower():
-            return self.heading
-        return f"{self.kind.capitalize()}: {self.heading}".removesuffix(": ")
+from pubsift.sections import Section, as_body
 
 
 @dataclass(kw_only=True)
@@ -92,8 +72,6 @@ class Record:
 
 
 def _checked_body(body: Any) -> list[Section]:
-    from pubsift.formats.cleaning.bodies import as_body
-
     try:
         return as_body(body)
     except ValueError as error:

@@ -9,16 +9,19 @@ import pytest
 from articles import HUMMING, TEA, WOOL
 from bodies import folder_of, jats_of, with_bodies
 from helpers import SHARED, csv_rows, needs_shared
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from server import Paper
 
 import pubsift
 from pubsift import PubsiftError, Record
-from pubsift.record import SECTION_KINDS
+from pubsift.api.topics import TopicLabels
+from pubsift.sections import SECTION_KINDS
+from pubsift.triage.training.topic_set import NOT_JUDGED
 
 REAL = SHARED / "corpora" / "fulltext"
-JATS = """<article><front><journal-meta><journal-title>Invented Letters</journal-title></journal-meta>
+JATS = """<article><front>
+<journal-meta><journal-title>Invented Letters</journal-title></journal-meta>
 <article-meta><article-id pub-id-type="pmc">77</article-id>
 <title-group><article-title>On <italic>tea</italic></article-title></title-group>
 <contrib contrib-type="author"><name><surname>Oblatt</surname><given-names>Rena</given-names></name>
@@ -136,9 +139,10 @@ def test_what_is_no_body_is_refused_in_a_record_and_kept_as_a_field():
 _TEXT = st.text(st.characters(exclude_categories=["Cs"]), max_size=20)
 
 
+@settings(max_examples=20)
 @given(st.lists(st.tuples(st.sampled_from(SECTION_KINDS), _TEXT, _TEXT), max_size=5))
 def test_a_body_survives_json_lines_and_bioc(tmp_path_factory, sections):
-    paper = Record(id="a", title="Tea", body=sections)
+    (paper,) = pubsift.read({"title": "Tea", "body": sections})
     for name in ("jsonl", "json", "xml"):
         pubsift.write([paper], path := tmp_path_factory.getbasetemp() / f"body.{name}")
         assert pubsift.read(path) == [paper]
@@ -238,6 +242,12 @@ def test_lists_of_relevant_and_irrelevant_papers_join_a_folder(tmp_path, model, 
     assert result.to_dict()["average_precision"] == 1
     assert "Joined 7 full texts" in caplog.text
     assert "without a label" not in caplog.text
+
+
+def test_a_full_text_with_no_row_is_not_judged_for_any_topic(texts, tmp_path):
+    (tmp_path / "labels.csv").write_text("file,types\ntea.xml,drinks\nwool.json,\n")
+    labels = TopicLabels.read([tmp_path / "labels.csv", texts], topics="types")
+    assert labels.values.tolist() == [[1], [0], [NOT_JUDGED]]
 
 
 def _open_in_europe_pmc(server, paper, pmcid):

@@ -214,8 +214,8 @@ def test_the_page_shows_each_passage_under_its_section(model, reader, new, tmp_p
 
 
 @needs_shared
-def test_real_articles_get_passages_that_stand_in_their_sections():
-    for record in pubsift.load("ppi").rank(SHARED / "corpora" / "fulltext"):
+def test_real_articles_get_passages_that_stand_in_their_sections(model):
+    for record in model.rank(SHARED / "corpora" / "fulltext"):
         assert record.passages
         for passage in record.passages:
             place = passage["section"], passage["heading"]

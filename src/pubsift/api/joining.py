@@ -152,5 +152,5 @@ def _as_full_text(name: str, text: Record) -> full_text.FullText:
 def _joined(row: Record, text: Record) -> Record:
     """What the row says stays, so that its abstract scores as it did."""
     own = {field.name: value for field in fields(Record) if (value := getattr(row, field.name))}
-    label = text.label if row.label is None else row.label
-    return replace(text, **own | {"label": label, "extra": text.extra | row.extra})
+    own.update(label=text.label if row.label is None else row.label, extra=text.extra | row.extra)
+    return replace(text, **own)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pubsift.api.papers import Input, Papers, PathLike, as_path, text_of
+from pubsift.api.papers import Input, Papers, PathLike, as_path, noting_bodies, text_of
 from pubsift.errors import InputError, ModelError, UsageError
 from pubsift.formats.output import check_writable, replacing
 from pubsift.progress import Listener, Progress
@@ -74,7 +74,12 @@ class Model:
             out.write(modelfile.to_bytes(self.models))
 
     def score(
-        self, papers: Papers, *, prevalence: float | None = None, topic: str | None = None
+        self,
+        papers: Papers,
+        *,
+        prevalence: float | None = None,
+        topic: str | None = None,
+        full_text: bool = False,
     ) -> Scores:
         """Give each paper's probability of being relevant, in the order of the input.
 
@@ -82,7 +87,8 @@ class Model:
         """
         model = self.topic(topic)
         model.check_prevalence(prevalence)
-        records = list(Input.of(papers).records("unused"))
+        given = Input.of(papers).reading(full_text=full_text).records("unused")
+        records = list(given if model.models.reads_bodies else noting_bodies(given, "This model"))
         logits = ranking.score_all(model.models, records, Progress())
         scores = model.models.probabilities(logits, prevalence)
         return scores if model.topics else scores[:, 0]
@@ -109,6 +115,7 @@ class Model:
         keep_unsure: bool = False,
         rules: Rules | None = None,
         topic: str | None = None,
+        full_text: bool = False,
         progress: Listener | None = None,
     ) -> ranking.Ranking:
         """Order papers best first, and mark each to keep or skip.
@@ -117,7 +124,7 @@ class Model:
         """
         model, whole = self.topic(topic), Progress(progress)
         cuts, parsed = model.cut_offs(recall, prevalence), self.rules(rules, topic)
-        given = Input.of(papers)
+        given = Input.of(papers).reading(full_text=full_text)
         records = list(given.records("unused", whole))
         ranked = ranking.rank(model.models, records, cuts, prevalence, keep_unsure, parsed, whole)
         return replace(ranked, frame_index=given.index)
@@ -134,6 +141,7 @@ class Model:
         keep_unsure: bool = False,
         rules: Rules | None = None,
         topic: str | None = None,
+        full_text: bool = False,
         progress: Listener | None = None,
     ) -> ranking.Ranking:
         """Rank papers, and write a page of the best `top` with their words and sentences shaded."""
@@ -151,6 +159,7 @@ class Model:
             keep_unsure=keep_unsure,
             rules=rules,
             topic=topic,
+            full_text=full_text,
             progress=first.listener,
         )
         model = self.topic(topic)

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pubsift.errors import InputError, ServiceError
-from pubsift.formats.cleaning.bodies import as_body
 from pubsift.formats.documents.body import body_of
 from pubsift.formats.documents.reading import read_full_text
 from pubsift.progress import Progress
-from pubsift.record import Record, Section
+from pubsift.record import Record
+from pubsift.sections import Section, as_body
 from pubsift.sources import europepmc, openalex, unpaywall
 from pubsift.sources.attempts import Attempts, Unanswered
 from pubsift.sources.cache import DAY, Cache

@@ -118,7 +118,10 @@ class Input:
         rows = list(self._with_text(zip(files, rows, strict=True), progress, fetch))
         for joining in filter(None, [own, beside]):
             rows = joining.join(rows)
-        return [*with_a_text(list(zip(files, rows, strict=True))), *own.left()]
+        left = own.left()
+        if column := self.options.topics_column:  # a text with no row is not one with no topics
+            left = [(name, replace(one, extra={column: {}} | one.extra)) for name, one in left]
+        return [*with_a_text(list(zip(files, rows, strict=True))), *left]
 
     def _with_text(
         self,

@@ -16,6 +16,7 @@ from pubsift.scan.inputs import list_files
 from pubsift.scan.run import Plan, Scan
 from pubsift.sources import bulk
 from pubsift.triage.cascade import KEPT, Cascade
+from pubsift.triage.passages import describe_bodies
 from pubsift.triage.ranking import describe_tally
 from pubsift.triage.summary import describe_cuts
 from pubsift.wording import count, for_caller, percent
@@ -117,6 +118,8 @@ def scan_files(
             f"model. It is set to keep {percent(KEPT)} of the relevant papers that the full model "
             "keeps; --exact turns it off."
         )
+    if totals.with_body:
+        lines.append(describe_bodies(models, totals.with_body, totals.records))
     if totals.without_text:
         lines.append(f"Passed over {count(totals.without_text, 'record')} with no text.")
     has_background = models.triages[0].background.any()

@@ -38,6 +38,7 @@ def rank(
     keep_unsure: shared.KeepUnsure = False,
     rules: shared.Rules = None,
     topic: shared.Topic = None,
+    full_text: shared.FullText = False,
     format: shared.Format = None,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
@@ -62,6 +63,7 @@ def rank(
             keep_unsure=keep_unsure,
             rules=rules,
             topic=topic,
+            full_text=full_text,
             progress=progress,
         )
     wanted = ranking.kept if kept_only else ranking.records
@@ -95,6 +97,7 @@ def explain(
     keep_unsure: shared.KeepUnsure = False,
     rules: shared.Rules = None,
     topic: shared.Topic = None,
+    full_text: shared.FullText = False,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
     label_column: shared.LabelColumn = None,
@@ -112,6 +115,7 @@ def explain(
             keep_unsure=keep_unsure,
             rules=rules,
             topic=topic,
+            full_text=full_text,
             progress=progress,
         )
     note(f"{ranking.summary}\nWrote {output}, with the best {min(top, len(ranking)):,}.")

@@ -1,6 +1,7 @@
 """The page that shows why each paper got its score."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from pubsift.progress import SILENT, Progress
 from pubsift.record import RankedRecord, Record
 from pubsift.reports.attention import AttentionView, attention_view
 from pubsift.reports.pages import render
+from pubsift.sections import Section
+from pubsift.text.passages import by_word, keys_of
 from pubsift.text.sentences import Span
 from pubsift.text.vocabulary import Document
 from pubsift.triage.model import Triage
@@ -23,6 +26,7 @@ from pubsift.triage.topics import TopicModels
 
 Piece = tuple[str, int, float]  # text, its shade, and its weight
 _MOST_FIELDS = 8
+_RULES = re.compile(r"(?:\[rule, line \d+: .*?\](?: |$))+")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,15 @@ class Sentence:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """One of the best passages of a body."""
+
+    label: str
+    score: float
+    sentences: list[Sentence]
+
+
+@dataclass(frozen=True)
 class Paper:
     record: Record
     title: Sentence
@@ -41,14 +54,13 @@ class Paper:
     links: dict[str, str]
     attention: AttentionView | None
     fields: list[Piece]  # the terms, types and journal that counted most
+    excerpts: list[Excerpt]
 
     @property
     def rules(self) -> str:
         """The rules that stand before the sentence in a ranked record's `why`."""
-        why = next(s for s in [self.title, *self.abstract] if s.is_why)
-        sentence = "".join(text for _, run in why.runs for text, _, _ in run)
-        reason = getattr(self.record, "why", "")
-        return reason.removesuffix(sentence).strip() if reason.startswith("[rule, ") else ""
+        found = _RULES.match(getattr(self.record, "why", ""))
+        return found[0].strip() if found else ""
 
     def telling_words(self, sign: int, most: int = 6) -> list[str]:
         """Give the shaded words that pushed the score furthest, up (1) or down (-1)."""
@@ -107,7 +119,25 @@ def shaded_papers(
                 links_of(record),
                 attention_view(document, maps, why) if maps else None,
                 _fields(model.field_shares(document)[:_MOST_FIELDS], words.weights),
+                _excerpts(model, record) if isinstance(record, RankedRecord) else [],
             )
+
+
+def _excerpts(model: Triage, record: RankedRecord) -> list[Excerpt]:
+    excerpts = []
+    for passage in (one for one in record.passages if one.get("topic", "") == record.best_topic):
+        section = Section(passage["section"], passage["heading"], passage["text"])
+        (document,) = model.vocabulary.encode([("", section.text)])
+        if body := model.body:
+            keys = (keys_of(text[a:b], section.kind) for text, (a, b) in document.sentences)
+            each = [by_word(body.weights_of(own)) for own in keys]
+            words, sentences = np.concatenate(each), np.array([own.sum() for own in each])
+        else:
+            words = model.weigh_words([document])[0].weights
+            sentences = model.weigh_sentences([document])[0].weights
+        shaded = _sentences(document, words, sentences, 1 + int(np.argmax(sentences[1:])))
+        excerpts.append(Excerpt(section.label, passage["score"], shaded[1:]))
+    return excerpts
 
 
 def _fields(shares: list[tuple[str, float]], words: Floats) -> list[Piece]:

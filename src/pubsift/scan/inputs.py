@@ -9,6 +9,7 @@ from pathlib import Path
 from pubsift.errors import InputError
 from pubsift.formats.cleaning.columns import ReadOptions
 from pubsift.formats.reading import NotPapers, read_with
+from pubsift.formats.refusals import Unreadable
 from pubsift.formats.streams import checksums
 from pubsift.formats.streams.containers import (
     STANDARD_STREAM,
@@ -107,7 +108,10 @@ def _check(file: InputFile) -> None:
 def _in(source: Source, options: ReadOptions, is_optional: bool) -> Iterator[Change]:
     try:
         yield from read_with(source, options, pubmed_xml.changes)
-    except NotPapers:
+    except NotPapers as error:
         if not (is_optional or source.bundled):
             raise
-        log.warning("Passed over, as not papers: %s.", source.name)
+        if isinstance(error, Unreadable):
+            log.warning("Passed over %s", error)
+        else:
+            log.warning("Passed over, as not papers: %s.", source.name)

@@ -10,7 +10,7 @@ import struct
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from pubsift.errors import OutputError
 from pubsift.record import Record
 
-VERSION = 4
+VERSION = 5
 NO_TEXT = 0  # as a version, below any that has a text
 EVERY_VERSION = -1  # of a deletion that names none
 # A row for each record or deletion. `first` is the first stage's margin.
@@ -38,7 +38,7 @@ SCORED = np.dtype(
 )
 Rows = NDArray[Any]
 
-_END = struct.Struct("<5Q")
+_END = struct.Struct("<6Q")
 _OURS = re.compile(r"\.?([0-9a-f]{32})[\w.-]*\.(?:found|at|part|wrote)")
 
 
@@ -50,10 +50,11 @@ class Stored:
     logits: list[float]
     keeps: list[bool]
     whys: list[str]
+    passages: list[dict[str, Any]]
 
     def packed(self) -> bytes:
         values = {field.name: getattr(self.record, field.name) for field in fields(Record)}
-        content = [values, self.unsure, self.logits, self.keeps, self.whys]
+        content = [values, self.unsure, self.logits, self.keeps, self.whys, self.passages]
         return zlib.compress(json.dumps(content, default=str).encode(), 1)
 
 
@@ -61,6 +62,7 @@ class Stored:
 class Tally:
     passed: int  # to the full model
     without_text: int
+    with_body: int
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Part:
 
     @staticmethod
     def finish(out: IO[bytes], changes: Rows, scored: Rows, tally: Tally) -> None:
-        end = _END.pack(out.tell(), len(changes), len(scored), tally.passed, tally.without_text)
+        end = _END.pack(out.tell(), len(changes), len(scored), *astuple(tally))
         out.writelines([changes.tobytes(), scored.tobytes(), end])
 
     def is_whole(self) -> bool:

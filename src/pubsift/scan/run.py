@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from pubsift.scan.parts import Part, Rows
 from pubsift.scan.score_file import Task
 from pubsift.triage import modelfile
 from pubsift.triage.cutoff import CutOff
+from pubsift.triage.passages import as_scores
 from pubsift.triage.ranking import with_verdict
 from pubsift.triage.topics import TopicModels
 from pubsift.wording import count
@@ -48,6 +49,7 @@ class Totals:
     deletions: int
     passed: int
     without_text: int
+    with_body: int
 
 
 class Scan:
@@ -107,11 +109,11 @@ class Scan:
             raise
 
     def totals(self) -> Totals:
-        sums = np.zeros(4, np.int64)
+        sums = np.zeros(5, np.int64)
         for task in self._tasks:
             changes, _, tally = task.part.tables()
             deletions = changes["deletes"].sum()
-            sums += len(changes) - deletions, deletions, tally.passed, tally.without_text
+            sums += len(changes) - deletions, deletions, *astuple(tally)
         return Totals(*sums.tolist())
 
     def ranked(self, prevalence: float | None) -> Iterator[RankedRecord]:
@@ -119,9 +121,8 @@ class Scan:
         for place, row in enumerate(self.rows, start=1):
             found = self._parts[row["part"]].stored(int(row["offset"]), int(row["size"]))
             scores = model.probabilities(np.array(found.logits), prevalence).tolist()
-            ranked = with_verdict(
-                found.record, place, found.unsure, model.names, scores, found.keeps, found.whys
-            )
+            own = scores, found.keeps, found.whys, as_scores(found.passages, model, prevalence)
+            ranked = with_verdict(found.record, place, found.unsure, model.names, *own)
             self.kept_for.update(ranked.kept_for)
             yield ranked
 

@@ -19,10 +19,11 @@ from pubsift.record import Record
 from pubsift.scan.inputs import Change, InputFile, changes
 from pubsift.scan.parts import CHANGE, EVERY_VERSION, NO_TEXT, SCORED, Part, Rows, Stored, Tally
 from pubsift.text.fields import fields_of
-from pubsift.text.vocabulary import Document
+from pubsift.text.vocabulary import Document, with_body
 from pubsift.triage.cascade import Cascade
 from pubsift.triage.cutoff import CutOff
 from pubsift.triage.keep_decisions import tie_breaker
+from pubsift.triage.passages import with_passages
 from pubsift.triage.ranking import unsure, whys_of
 from pubsift.triage.topics import TopicModels, cuts_for
 
@@ -81,7 +82,7 @@ class _Sieve:
         self._places: list[tuple[int, int, int]] = []  # position, offset and size of each stored
         self._waiting: list[_Paper] = []
         self._best: list[_Paper] = []
-        self._read = self._passed = self._without_text = 0
+        self._read = self._passed = self._without_text = self._with_body = 0
 
     def take(self, batch: Sequence[Change]) -> None:
         rows = np.array([(*_identity(change), np.nan) for change in batch], CHANGE)
@@ -97,11 +98,12 @@ class _Sieve:
         )
         documents = self._model.triages[0].without_placeholders(documents)
         papers = [
-            _Paper(np.nan, position, paper, document)
+            _Paper(np.nan, position, paper, _with_body(document, paper))
             for (position, paper), document in zip(wanted.items(), documents, strict=True)
             if document.title or document.abstract
         ]
         self._without_text += len(wanted) - len(papers)
+        self._with_body += sum(paper.document.body is not None for paper in papers)
         if self._cascade and only is None:
             first = self._cascade.margins([paper.document for paper in papers])
             rows["first"][[paper.position - self._read for paper in papers]] = first
@@ -121,7 +123,7 @@ class _Sieve:
         positions, offsets, sizes = np.array(self._places, np.int64).reshape(-1, 3).T
         rows = np.searchsorted(scored["position"], positions)
         scored["offset"][rows], scored["size"][rows] = offsets, sizes
-        tally = Tally(self._passed, self._without_text)
+        tally = Tally(self._passed, self._without_text, self._with_body)
         Part.finish(self._out, np.concatenate(self._changes), scored, tally)
 
     def _score(self) -> None:
@@ -158,8 +160,8 @@ class _Sieve:
         )
         for paper, weights in zip(papers, evidence, strict=True):
             record = _record(paper.paper)
-            whys = whys_of(paper.document, weights)
-            packed = Stored(record, unsure(record), paper.logits, paper.keeps, whys).packed()
+            reasons = with_passages(self._model, paper.document, whys_of(paper.document, weights))
+            packed = Stored(record, unsure(record), paper.logits, paper.keeps, *reasons).packed()
             self._places.append((paper.position, self._out.tell(), len(packed)))
             self._out.write(packed)
 
@@ -168,6 +170,10 @@ def _texts(paper: Article | Record) -> tuple[str, str]:
     if isinstance(paper, Record):
         return paper.title, paper.abstract
     return prose(paper.title), prose(paper.abstract)
+
+
+def _with_body(document: Document, paper: Article | Record) -> Document:
+    return with_body(document, paper) if isinstance(paper, Record) else document
 
 
 def _record(paper: Article | Record) -> Record:

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from pubsift.record import WITHIN, Section
+from pubsift.sections import WITHIN, Section
 from pubsift.text.sentences import split_sentences
 from pubsift.text.tokens import normal_form, tokenize
 

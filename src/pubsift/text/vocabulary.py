@@ -14,6 +14,7 @@ from pubsift.formats.cleaning.annotations import annotations_of
 from pubsift.record import Record
 from pubsift.text.fields import Fields, fields_of
 from pubsift.text.lookup import UNKNOWN, Lookup
+from pubsift.text.passages import Body
 from pubsift.text.placeholders import is_missing
 from pubsift.text.sentences import Span, sentence_spans
 from pubsift.text.tokens import token_spans, tokenize, words
@@ -34,6 +35,7 @@ class Document:
     title_length: int = 0  # the first so many of the ids are the title's
     annotations: Annotations = ()
     fields: Fields = field(default_factory=dict)
+    body: Body | None = None
 
     @property
     def text(self) -> str:
@@ -156,7 +158,8 @@ class Vocabulary:
 
     def read(self, records: Sequence[Record]) -> list[Document]:
         texts = [(record.title, record.abstract) for record in records]
-        return self.encode(texts, map(annotations_of, records), map(fields_of, records))
+        documents = self.encode(texts, map(annotations_of, records), map(fields_of, records))
+        return list(map(with_body, documents, records))
 
     def encode(
         self,
@@ -176,6 +179,10 @@ class Vocabulary:
     @cached_property
     def _lookup(self) -> Lookup:
         return Lookup(self._ids)
+
+
+def with_body(document: Document, record: Record) -> Document:
+    return replace(document, body=Body(record.body)) if record.body else document
 
 
 def count_papers_with_word(texts: Iterable[str]) -> Counter[str]:

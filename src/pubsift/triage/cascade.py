@@ -24,6 +24,7 @@ class Cascade:
     thresholds: Floats  # of their own log-odds
     # They cost the full model little, and have a cut-off of their own there.
     passes_titles: bool
+    passes_bodies: bool  # which the stage can't read, and the full model can
 
     def margins(self, documents: Sequence[Document]) -> Floats:
         """Give how far each paper is above the threshold, in the topic where that is most."""
@@ -33,7 +34,8 @@ class Cascade:
     def passes(self, documents: Sequence[Document], margins: Floats) -> Mask:
         """Say which go on to the full model."""
         titles = np.array([self.passes_titles and d.is_bare for d in documents], bool)
-        return np.asarray(titles | (margins >= 0))
+        bodies = np.array([self.passes_bodies and bool(d.body) for d in documents], bool)
+        return np.asarray(titles | bodies | (margins >= 0))
 
     @classmethod
     def of(cls, models: TopicModels, cuts: Sequence[CutOff]) -> "Cascade | None":
@@ -46,7 +48,7 @@ class Cascade:
         stages = [_first_stage(model).text_only() for model in models.triages]
         shared = len({stage.family for stage in stages}) == 1
         together = stages[0].together(stages) if shared else Together(stages)
-        return cls(together, thresholds, models.triages[0].titles is not None)
+        return cls(together, thresholds, models.triages[0].titles is not None, models.reads_bodies)
 
 
 def _first_stage(model: Triage) -> Linear:
@@ -69,7 +71,7 @@ def _threshold(model: Triage, cut: CutOff) -> float:
     else:
         scores = first.held_out - (0 if first.from_fields is None else first.from_fields)
     # A paper that no network held out may be one that it would keep, so it counts too.
-    highest = np.maximum(model.held_out_logits, model.held_out_text_logits)
+    highest = np.maximum(model.held_out_abstract_logits, model.held_out_text_logits)
     wanted = model.labels & model.counted & ~(highest < cut.logit)
     scores = scores[wanted & np.isfinite(scores)]
     if len(scores) < _FEWEST or cut.logit == -math.inf:

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import logit
 
 from pubsift.models.shared.base import AttentionMaps, Evidence, Floats, Mask, Model
 from pubsift.record import Record
 from pubsift.text.vocabulary import Document, Vocabulary
+from pubsift.triage.body import BodyModel
 from pubsift.triage.cutoff import CutOff, HeldOut
 from pubsift.triage.drift import SAMPLE, Profile
 from pubsift.triage.fingerprints import fingerprints
@@ -59,6 +61,7 @@ class Provenance:
     labelled_by: str = ""  # the language model whose answers it learnt from
     model_labelled: int = 0  # the papers that it learnt those of, beside the judged ones
     unchecked: bool = False  # the training papers' own labels are that model's
+    bodies: int = 0  # the training papers that had a full text
     audit: dict[str, Any] | None = None  # what a sample of the skipped papers has shown
 
 
@@ -75,6 +78,7 @@ class Triage:
     provenance: Provenance
     profile: Profile | None = None
     titles: TitleCalibration | None = None  # None in format 1, which scores every record alike
+    body: BodyModel | None = None
 
     @property
     def voters(self) -> list[Member]:
@@ -96,6 +100,11 @@ class Triage:
 
     @property
     def held_out_logits(self) -> Floats:
+        return self._with_bodies(self.held_out_abstract_logits)
+
+    @property
+    def held_out_abstract_logits(self) -> Floats:
+        """What the held-out papers would have got with no body."""
         logits: Floats = self.bias + np.sum([m.weight * m.held_out for m in self.voters], axis=0)
         return logits
 
@@ -103,8 +112,32 @@ class Triage:
         """Cut for that recall, among bare titles too; or else at the best held-out F1."""
         if recall is None:
             return self.held_out.for_best_f1()
-        cut, titles = self.held_out.for_recall(recall), self._held_out_titles()
-        return replace(cut, title_logit=titles.for_recall(recall).logit) if titles else cut
+        cut = self._cut(self.held_out_abstract_logits, self.held_out_text_logits, recall)
+        if (
+            not self.titles
+            or not self.labels[self.counted & np.isfinite(self.blended_titles)].any()
+        ):
+            return cut
+        titles = self.titles.slope * self.blended_titles + self.titles.shift
+        from_fields = self.titles.slope * (
+            self.held_out_abstract_logits - self.held_out_text_logits
+        )
+        return replace(cut, title_logit=self._cut(titles, titles - from_fields, recall).logit)
+
+    def _cut(self, logits: Floats, from_text: Floats, recall: float) -> CutOff:
+        """It holds for any paper with its body and without, and for those with a body alone."""
+        lowest = np.minimum(logits, from_text)
+        scored = self.counted & np.isfinite(logits)
+        both = np.minimum(lowest, self._with_bodies(lowest))
+        cut = HeldOut(self.labels[scored], both[scored]).for_recall(recall)
+        if not self.body or not self.labels[having := scored & self.body.trained_on].any():
+            return cut
+        own = HeldOut(self.labels[having], self._with_bodies(lowest)[having]).for_recall(recall)
+        weaker = min(cut, own, key=lambda one: one.assured)
+        return replace(weaker, logit=min(cut.logit, own.logit))
+
+    def _with_bodies(self, logits: Floats) -> Floats:
+        return self.body.added_to_held_out(logits) if self.body else logits
 
     @property
     def blended_titles(self) -> Floats:
@@ -116,25 +149,20 @@ class Triage:
         logits: Floats = self.bias + np.sum(parts, axis=0)
         return logits
 
-    def _held_out_titles(self) -> HeldOut | None:
-        scored = self.counted & np.isfinite(self.blended_titles)
-        if not self.titles or not self.labels[scored].any():
-            return None
-        logits = self.titles.slope * self.blended_titles + self.titles.shift
-        from_fields = self.titles.slope * (self.held_out_logits - self.held_out_text_logits)
-        return HeldOut(self.labels[scored], logits[scored], (logits - from_fields)[scored])
-
     def held_out_among(self, papers: NDArray[np.bool_]) -> HeldOut:
         logits = self.held_out_logits
         scored = papers & np.isfinite(logits)
-        from_text = self.held_out_text_logits[scored] if self.reads_fields else None
+        from_text = None
+        if self.reads_fields or self.body:
+            lowest = np.minimum(self.held_out_abstract_logits, self.held_out_text_logits)
+            from_text = np.minimum(lowest, self._with_bodies(lowest))[scored]
         return HeldOut(self.labels[scored], logits[scored], from_text)
 
     @property
     def held_out_text_logits(self) -> Floats:
-        """What the held-out papers would have got with no fields."""
+        """What the held-out papers would have got with no fields and no body."""
         parts = [m.weight * m.from_fields for m in self.voters if m.from_fields is not None]
-        logits: Floats = self.held_out_logits - np.sum(parts, axis=0)
+        logits: Floats = self.held_out_abstract_logits - np.sum(parts, axis=0)
         return logits
 
     @property
@@ -198,13 +226,22 @@ class Triage:
         return [model for _, model in self.weighted_models()]
 
     def calibration(self, documents: Sequence[Document], bare: Mask | None = None) -> Floats:
-        """Give the slopes and the shifts that turn the blend's log-odds into each paper's."""
+        """Give the slopes and the shifts that turn the blend's log-odds into each paper's.
+
+        What a body adds is part of the shift.
+        """
         result = np.stack([np.ones(len(documents)), np.zeros(len(documents))])
         if self.titles:
             places = np.flatnonzero([d.is_bare for d in documents] if bare is None else bare)
             for place in places.tolist():
                 own = TitleCalibration(0.0, _NO_TEXT) if documents[place].is_empty else self.titles
                 result[:, place] = own.slope, own.shift
+        for place, document in enumerate(documents) if self.body else ():
+            if self.body and document.body:
+                if self.titles and document.is_empty:
+                    result[1, place] = logit(self.prevalence)
+                result[:, place] *= self.body.slope
+                result[1, place] += self.body.shift + self.body.weigh(document.body.keys)
         return result
 
     def _blend(self, documents: Sequence[Document], each: list[list[Evidence]]) -> list[Evidence]:

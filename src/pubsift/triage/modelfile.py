@@ -17,6 +17,7 @@ from pubsift.models.shared.base import Arrays, Model
 from pubsift.text import TEXT_VERSION
 from pubsift.text.vectors import DEFAULT_VECTORS, FIRST_VECTORS
 from pubsift.text.vocabulary import Vocabulary
+from pubsift.triage.body import BodyModel
 from pubsift.triage.drift import Profile
 from pubsift.triage.model import Member, Provenance, TitleCalibration, Triage
 from pubsift.triage.topics import NO_TOPIC, Card, TopicModels
@@ -72,6 +73,7 @@ def _entry(model: Triage, families: dict[object, int]) -> dict[str, Any]:
 def _arrays(model: Triage) -> Arrays:
     arrays = _under("training", {n: getattr(model, n) for n in (*_PER_PAPER, "fingerprints")})
     arrays |= _under("profile", model.profile.arrays() if model.profile else {})
+    arrays |= _under("body", model.body.arrays() if model.body else {})
     for member in model.members:
         arrays[f"{member.name}/held_out"] = member.held_out
         for name in _OPTIONAL:
@@ -173,6 +175,7 @@ def _triage(
         provenance=Provenance(**header["provenance"]),
         profile=Profile(**profile) if profile else None,
         titles=TitleCalibration(**header["titles"]) if header.get("titles") else None,
+        body=BodyModel.from_arrays(body) if (body := _within("body", arrays)) else None,
         **training,
     )
 

@@ -21,6 +21,7 @@ from pubsift.text.vocabulary import Document
 from pubsift.triage.cutoff import CutOff
 from pubsift.triage.keep_decisions import Verdicts
 from pubsift.triage.model import Triage
+from pubsift.triage.passages import as_scores, describe_bodies, with_passages
 from pubsift.triage.rules import Rule, absent_fields, match
 from pubsift.triage.summary import describe_cuts, describe_prevalence
 from pubsift.triage.topics import TopicModels, cuts_for
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 NO_ABSTRACT = "no abstract"
 OTHER_LANGUAGE = "not in English"
 
-_CHUNK = 512
+_CHUNK, _CHUNK_WITH_BODIES = 512, 64
 
 
 @dataclass(frozen=True)
@@ -92,11 +93,13 @@ def rank(
     warnings = list(map(for_caller, [*models.warnings(records), *absent_fields(rules, records)]))
     for warning in warnings:
         log.warning("%s", warning)
-    topics, values, reasons = list(models.by_name), [], []
+    topics, values, reasons, passages = list(models.by_name), [], [], []
     for documents in in_chunks(models, records, progress):
         for document, evidence in zip(documents, models.weigh_sentences(documents), strict=True):
             values.append(evidence.logits)
-            reasons.append(whys_of(document, evidence))
+            whys, best = with_passages(models, document, whys_of(document, evidence))
+            reasons.append(whys)
+            passages.append(as_scores(best, models, prevalence))
     logits, doubts = np.reshape(values, (len(records), len(topics))), list(map(unsure, records))
     rescued = np.array([keep_unsure and bool(doubt) for doubt in doubts], bool)
     matches = match(rules, records, models.vocabulary)
@@ -112,14 +115,12 @@ def rank(
             " ".join([*(f"[rule, {rule}]" for rule in matched if rule.is_for(topic)), reason])
             for topic, reason in zip(topics, reasons[i], strict=True)
         ]
-        ranked.append(
-            with_verdict(
-                records[i], place, doubts[i], models.names, scores[i].tolist(), keeps[i], whys
-            )
-        )
+        own = scores[i].tolist(), keeps[i], whys, passages[i]
+        ranked.append(with_verdict(records[i], place, doubts[i], models.names, *own))
     lines = [
         _describe_kept(ranked, models.names),
         describe_cuts(models, cut_offs),
+        describe_bodies(models, sum(bool(record.body) for record in records), len(records)),
         _describe_rules(rules, matches, (logits >= cuts).any(axis=1) | rescued, verdicts.keep),
         describe_prevalence(models, prevalence),
         _describe_unsure(ranked),
@@ -136,9 +137,11 @@ def with_verdict(
     scores: list[float],
     keeps: Sequence[bool],
     whys: Sequence[str],
+    passages: Sequence[dict[str, Any]] = (),
 ) -> RankedRecord:
-    """The last three have a value for each topic, or just one where there are no topics."""
+    """`scores`, `keeps` and `whys` have a value for each topic, or just one where there is none."""
     own = {part.name: getattr(record, part.name) for part in fields(Record)}
+    own["passages"] = list(passages)
     if record.was_ranked:  # otherwise a "score" or a "keep" is the user's own, and stays
         own["extra"] = {k: v for k, v in record.extra.items() if not is_verdict_field(k)}
     if topics:
@@ -168,9 +171,10 @@ def unsure(record: Record) -> str:
 def in_chunks(
     model: Triage | TopicModels, records: Sequence[Record], progress: Progress
 ) -> Iterator[list[Document]]:
-    for start in range(0, len(records), _CHUNK):
+    size = _CHUNK_WITH_BODIES if any(record.body for record in records) else _CHUNK
+    for start in range(0, len(records), size):
         progress(start / len(records), f"scoring {count(len(records), 'paper')}")
-        yield model.encode(records[start : start + _CHUNK])
+        yield model.encode(records[start : start + size])
     progress(1.0)
 
 

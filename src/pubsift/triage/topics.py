@@ -55,6 +55,10 @@ class TopicModels:
     def reads_fields(self) -> bool:
         return any(model.reads_fields for model in self.triages)
 
+    @property
+    def reads_bodies(self) -> bool:
+        return any(model.body for model in self.triages)
+
     def find(self, topic: str) -> str:
         """Give a topic's name as the model spells it."""
         if not self.names:

@@ -60,7 +60,7 @@ class RecordMaker:
         self._warnings: Counter[str] = Counter()
         self._first_warnings: dict[str, str] = {}
         self._made = 0
-        self._has_labels = self._has_titles = self._has_prose = False
+        self._has_labels = self._has_titles = self._has_prose = self._has_bodies = False
         self._label_fault: InputError | None = None
         self._label_of_file = screening_tools.label_in_file_name(name)
 
@@ -106,7 +106,7 @@ class RecordMaker:
                 )
 
     def finish(self) -> None:
-        if self._names_seen:
+        if self._names_seen and not (self._has_bodies and self.options.beside_full_texts):
             self.check_columns(list(self._names_seen))
         if self._made and self._warnings["empty"] == self._made:
             raise InputError(
@@ -197,6 +197,7 @@ class RecordMaker:
             else:
                 self.warn("empty", line, "this record has no title, abstract, PMID or DOI.")
         self._has_titles |= bool(title)
+        self._has_bodies |= bool(record.body)
         if not self._has_titles and not self._has_prose:
             texts = (value for value in extra.values() if isinstance(value, str))
             self._has_prose = record.has_text or any(text.count(" ") > 3 for text in texts)

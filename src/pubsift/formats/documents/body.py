@@ -4,9 +4,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from pubsift.formats.cleaning import bodies
+from pubsift import sections
 from pubsift.formats.documents.full_text import FullText, Passage
-from pubsift.record import Section
+from pubsift.sections import Section
 
 _LONGEST_ABSTRACT = 5000  # characters
 _SHORTEST_UNHEADED = 250
@@ -18,7 +18,7 @@ _Placed = tuple[str, list[str], Passage]  # its section's kind, and the headings
 def body_of(text: FullText) -> list[Section]:
     placed = list(_placed(text))
     front = {id(passage) for *_, passage in _pdf_abstract(placed)} if text.kind == "pdf" else set()
-    return bodies.gathered(
+    return sections.gathered(
         _paragraphs(one for one in placed if id(one[2]) not in front and one[2].text != text.title)
     )
 
@@ -26,7 +26,7 @@ def body_of(text: FullText) -> list[Section]:
 def abstract_of_pdf(text: FullText) -> str:
     parts, last = [], ["", "Abstract"]
     for _, headings, passage in _pdf_abstract(list(_placed(text))):
-        if (heading := bodies.plain_heading("".join(headings[-1:])).capitalize()) not in last:
+        if (heading := sections.plain_heading("".join(headings[-1:])).capitalize()) not in last:
             parts.append(f"{heading}:")
             last.append(heading)
         parts.append(passage.text)
@@ -39,12 +39,12 @@ def _placed(text: FullText) -> Iterator[_Placed]:
     for section in text.sections:
         path[section.level - 1 :] = [(section.heading, section.type)]
         headings = [heading for heading, _ in path]
-        kind = bodies.kind_of(name for heading, type in path for name in (type, heading))
+        kind = sections.kind_of(name for heading, type in path for name in (type, heading))
         if kind:
             last = kind, headings[:1]
-        elif text.kind == "pdf" and last[0] not in (bodies.ABSTRACT, bodies.REFERENCES):
+        elif text.kind == "pdf" and last[0] not in (sections.ABSTRACT, sections.REFERENCES):
             kind, headings = last[0], last[1] + headings  # its subheadings may be of any level
-        if kind == bodies.ABSTRACT and text.kind != "pdf":
+        if kind == sections.ABSTRACT and text.kind != "pdf":
             continue
         yield from ((kind, headings, passage) for passage in section.passages)
 
@@ -53,20 +53,20 @@ def _paragraphs(placed: Iterator[_Placed]) -> Iterator[tuple[str, list[str], str
     name = ""
     for kind, headings, passage in placed:
         if passage.kind == "caption":
-            name = bodies.float_name(passage.text) or name
-            yield bodies.CAPTION, [name], passage.text
+            name = sections.float_name(passage.text) or name
+            yield sections.CAPTION, [name], passage.text
         elif passage.kind == "table":
-            yield bodies.TABLE, [name], passage.text
+            yield sections.TABLE, [name], passage.text
         elif passage.kind == "text":
             name = ""
             # What follows a PDF's abstract without a heading is its first section.
-            yield (*(("", []) if kind == bodies.ABSTRACT else (kind, headings)), passage.text)
+            yield (*(("", []) if kind == sections.ABSTRACT else (kind, headings)), passage.text)
 
 
 def _pdf_abstract(placed: list[_Placed]) -> list[_Placed]:
     """It has a heading, or it has subheadings that come again, or it is the first long text."""
     early = [one for one in placed if (one[2].page or 1) < 3 and one[2].kind == "text"]
-    if headed := [one for one in early if one[0] == bodies.ABSTRACT]:
+    if headed := [one for one in early if one[0] == sections.ABSTRACT]:
         return _within_bounds(headed)
     kinds = [kind for kind, _ in itertools.groupby(kind for kind, *_ in placed)]
     if "discussion" in kinds and "methods" in kinds[kinds.index("discussion") :]:

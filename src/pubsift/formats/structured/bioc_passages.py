@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from pubsift.formats.cleaning import bodies
+from pubsift import sections
 from pubsift.formats.cleaning.values import clean
-from pubsift.record import WITHIN, Section
+from pubsift.sections import WITHIN, Section
 
 Infons = dict[str, Any]
 Passage = tuple[Infons, str]
@@ -19,12 +19,12 @@ _SECTION_TYPES = {
     "methods": "METHODS",
     "results": "RESULTS",
     "discussion": "DISCUSS",
-    bodies.CAPTION: "FIG",
-    bodies.TABLE: "TABLE",
-    bodies.OTHER: "OTHER",
+    sections.CAPTION: "FIG",
+    sections.TABLE: "TABLE",
+    sections.OTHER: "OTHER",
 }
-_KINDS = {name: kind for kind, name in _SECTION_TYPES.items()} | {"REF": bodies.REFERENCES}
-_KINDS |= {"CONCL": "discussion", "KEYWORD": bodies.OTHER}
+_KINDS = {name: kind for kind, name in _SECTION_TYPES.items()} | {"REF": sections.REFERENCES}
+_KINDS |= {"CONCL": "discussion", "KEYWORD": sections.OTHER}
 _HEADING = re.compile(r"title(?:_(\d))?")
 _OF_A_BODY = re.compile(r"title|fig|table|ref$|methods?$|results$")
 
@@ -47,12 +47,12 @@ def parted(passages: list[Passage]) -> tuple[str, str, list[Section]]:
         if not titles and len(rest) > 1:  # no types: the first is the title
             titles.append(rest.pop(0)[1])
         abstract, rest = [text for _, text in rest], []
-    return titles[0] if titles else "", " ".join(abstract), bodies.gathered(_paragraphs(rest))
+    return titles[0] if titles else "", " ".join(abstract), sections.gathered(_paragraphs(rest))
 
 
 def of_body(body: list[Section]) -> Iterator[Passage]:
     for kind, heading, text in body:
-        type = {bodies.CAPTION: "fig_caption", bodies.TABLE: "table"}.get(kind, "paragraph")
+        type = {sections.CAPTION: "fig_caption", sections.TABLE: "table"}.get(kind, "paragraph")
         headings = dict(zip(LEVELS, filter(None, heading.split(WITHIN, 3)), strict=False))
         infons = {"type": type, "section_type": _SECTION_TYPES[kind]} | headings
         yield from ((infons, line) for line in text.split("\n"))
@@ -76,10 +76,12 @@ def _paragraphs(passages: list[Passage]) -> Iterator[tuple[str, list[str], str]]
             continue
         stated = [clean(infons[key]) for key in (*LEVELS, "section") if infons.get(key)]
         if type.startswith(("fig", "table", "caption")):
-            name = bodies.float_name(text) or (name if type.startswith("table") else "")
-            kind = bodies.TABLE if type == "table" else bodies.CAPTION
+            name = sections.float_name(text) or (name if type.startswith("table") else "")
+            kind = sections.TABLE if type == "table" else sections.CAPTION
             rows = text.replace("\t \t", "\n").replace("\t", " | ")
             yield kind, stated or [name], rows if type == "table" else clean(text)
         elif type != "ref":
-            kind = _KINDS.get(section.upper()) or bodies.kind_of([section, *(stated or path), type])
+            kind = _KINDS.get(section.upper()) or sections.kind_of(
+                [section, *(stated or path), type]
+            )
             yield kind, stated or path, clean(text)

@@ -13,7 +13,8 @@ from pubsift.formats.cleaning.fields import RecordMaker, named_cells
 from pubsift.formats.cleaning.values import as_text, clean, is_blank
 from pubsift.formats.tagged.dialects import dialect_of_table
 from pubsift.formats.tagged.tags import Tags
-from pubsift.record import RankedRecord, Record, Section
+from pubsift.record import RankedRecord, Record
+from pubsift.sections import Section
 
 Row = tuple[int | str, Sequence[Any]]  # its place in the file, and its cells
 

@@ -23,6 +23,7 @@ from pubsift.record import Record
 from pubsift.text.passages import Body
 from pubsift.triage.body import BodyModel
 from pubsift.triage.model import Triage
+from pubsift.triage.training.blend import calibrate
 from pubsift.triage.training.dataset import TrainingSet, deal
 from pubsift.wording import count
 
@@ -90,7 +91,7 @@ def _presence(records: Sequence[Record], progress: Progress) -> tuple[NDArray[np
 def _fit(
     model: Triage, papers: TrainingSet, has_body: Mask, keys: NDArray[np.int64], presence: Any
 ) -> BodyModel | None:
-    labels, abstracts = papers.labels[has_body], model.held_out_logits[has_body]
+    labels, abstracts = papers.labels[has_body], _abstract_logits(model)[has_body]
     counted = papers.counted[has_body]
     if np.bincount(labels[counted], minlength=2).min() < FEWEST or not len(keys):
         return None
@@ -105,11 +106,7 @@ def _fit(
             weights[place] += own / _FOLDS
             intercepts[place] += intercept / _FOLDS
 
-    # A paper that no network held out has no log-odds of its abstract.
-    scored = counted & np.isfinite(abstracts)
-    if np.bincount(labels[scored], minlength=2).min() < FEWEST:
-        scored, abstracts = counted, model.first_stage_logits[has_body]
-    lines = [_line(abstracts[scored], own[scored], labels[scored], model) for own in held_out]
+    lines = [_line(abstracts[counted], own[counted], labels[counted], model) for own in held_out]
     best = int(np.argmin([loss for loss, _ in lines]))
     slope, scale, shift = lines[best][1]
     if not _beats_chance(held_out[best, counted], labels[counted]):
@@ -118,6 +115,13 @@ def _fit(
     sums[has_body] = scale * (held_out[best] - intercepts[best])
     own = (scale * weights[best, used]).astype(np.float32)
     return BodyModel(keys[used], own, slope, float(shift + scale * intercepts[best]), sums)
+
+
+def _abstract_logits(model: Triage) -> Floats:
+    """For a paper that no network held out, the linear model's stand in."""
+    first, logits = model.members[0].held_out, model.held_out_abstract_logits
+    blend = calibrate({"": first[model.counted]}, model.labels[model.counted])
+    return np.nan_to_num(np.where(np.isfinite(logits), logits, blend.logits({"": first})))
 
 
 def _regressions(presence: Any, labels: Mask) -> list[tuple[Floats, float]]:

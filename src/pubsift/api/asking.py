@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pubsift.api.model import file_of
-from pubsift.api.papers import Input, Papers, PathLike, as_path
+from pubsift.api.papers import Input, Papers, PathLike, as_path, noting_bodies
 from pubsift.api.protocol import as_protocol
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
@@ -117,7 +117,7 @@ def ask(
     target = _target(output, format, [*given.paths, *file_of(protocol)])
     if not (prompt := Prompt(as_protocol(protocol), model.name)).protocol.question:
         raise UsageError("A protocol needs a question. Give one.")
-    records = list(given.records("needed" if measure else "unused", whole))
+    records = list(noting_bodies(given.records("needed" if measure else "unused", whole), "ask"))
     if measure:
         records = _sample(judged_papers(records, given.name), limit, given.name)
     requests = [Request(prompt.digest(parts), parts) for parts in map(abstract_parts, records)]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from pubsift.api.model import write_page
-from pubsift.api.papers import Input, Papers, PathLike, as_path
+from pubsift.api.papers import Input, Papers, PathLike, as_path, noting_bodies
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
 from pubsift.progress import Listener, Progress
@@ -42,7 +42,7 @@ def simulate(
     papers = Input.of(papers)
     if report is not None:
         check_writable(as_path(report), papers.paths, holds_papers=False)
-    given = list(papers.records("needed", Progress(progress)))
+    given = list(noting_bodies(papers.records("needed", Progress(progress)), "A simulation"))
     places = [place for place, record in enumerate(given) if record.label is not None]
     labels = [given[place].label or 0 for place in places]
     if len(set(labels)) < 2:

@@ -135,7 +135,8 @@ def _excerpts(model: Triage, record: RankedRecord) -> list[Excerpt]:
         else:
             words = model.weigh_words([document])[0].weights
             sentences = model.weigh_sentences([document])[0].weights
-        shaded = _sentences(document, words, sentences, 1 + int(np.argmax(sentences[1:])))
+        why = 1 + int(np.argmax(sentences[1:])) if len(sentences) > 2 else 0  # not all in bold
+        shaded = _sentences(document, words, sentences, why)
         excerpts.append(Excerpt(section.label, passage["score"], shaded[1:]))
     return excerpts
 

@@ -84,14 +84,16 @@ def _passages(section: Section) -> Iterator[list[str]]:
     """No passage spans two paragraphs, but one may span a table's rows."""
     lines = section.text.split("\n")
     for sentences in [lines] if section.kind == "table" else map(split_sentences, lines):
-        passage, words = list[str](), 0
+        passages, words = list[list[str]](), _WORDS
         for sentence in (part for whole in sentences for part in _cut(whole)):
-            passage.append(sentence)
-            if (words := words + sentence.count(" ") + 1) >= _WORDS:
-                yield passage
-                passage, words = [], 0
-        if passage:
-            yield passage
+            if words >= _WORDS:
+                passages.append([])
+                words = 0
+            passages[-1].append(sentence)
+            words += sentence.count(" ") + 1
+        if len(passages) > 1 and words < _WORDS / 2:  # too little to stand alone
+            passages[-2:] = [passages[-2] + passages[-1]]
+        yield from passages
 
 
 def _cut(sentence: str) -> list[str]:

@@ -174,7 +174,7 @@ def texts(tmp_path):
 @pytest.mark.parametrize(
     "sheet",
     [
-        "file,label\ntea.xml,1\ntexts\\wool.json,0\nHumming,1\n",
+        "file,label\nC:\\old\\tea.xml,1\ntexts\\wool.json,0\nHumming,1\n",
         "id;label\ntea;1\nwool;0\nhumming;1\n",
         f'title,label\n"{TEA.title}",1\n{WOOL.title.upper()},0\n{HUMMING.title}.,1\n',
         f"pmid,doi,filename,label\n{TEA.pmid},,,1\n,{WOOL.doi.upper()},,0\n,,humming.pdf,1\n",

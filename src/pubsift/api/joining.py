@@ -9,6 +9,7 @@ from itertools import compress
 from pathlib import PurePath, PureWindowsPath
 
 from pubsift.formats.cleaning.columns import files_named_in
+from pubsift.formats.cleaning.values import clean
 from pubsift.formats.documents import full_text
 from pubsift.record import Record
 from pubsift.review.documents.matching import Match, Matcher
@@ -85,8 +86,9 @@ class _Finder:
             defaultdict[str, set[int]](set),
         )
         for number, row in rows.items():
-            for file in files_named_in(row.extra):
-                self._by_file[_key(PureWindowsPath(file).as_posix())].add(number)
+            for path in map(PureWindowsPath, files_named_in(row.extra)):  # it takes both slashes
+                # A whole path may be that on another machine.
+                self._by_file[_key(path.name if path.root else str(path))].add(number)
             for name in filter(None, [row.id, row.pmid, row.doi, row.pmcid]):
                 self._by_id[_key(name)].add(number)
         self._files = defaultdict[str, set[tuple[str, int]]](set)  # what each name may stand for
@@ -130,7 +132,7 @@ def _keys(name: str) -> list[str]:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]+", "/", name.casefold()).strip("/")
+    return re.sub(r"[\W_]+", "/", clean(name).casefold()).strip("/")
 
 
 def _is_pdf(name: str) -> bool:

@@ -40,7 +40,7 @@ class Record:
 
     def __post_init__(self) -> None:
         self.title, self.abstract = self.title or "", self.abstract or ""
-        if self.body != []:
+        if not isinstance(self.body, list) or self.body:
             self.body = _checked_body(self.body)
         self.pmid = str(self.pmid) if self.pmid else None
         self.id = str(self.id or self.pmid or self.doi or self._digest())
@@ -73,7 +73,7 @@ class Record:
 
 def _checked_body(body: Any) -> list[Section]:
     try:
-        return as_body(body)
+        return [] if body is None else as_body(body)
     except ValueError as error:
         raise UsageError(
             f"{str(error)[:40]!r} is no body. Give a text, or a mapping of headings to texts."

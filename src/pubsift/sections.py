@@ -84,11 +84,17 @@ def as_body(value: Any) -> list[Section]:
         value = [value]
     elif isinstance(value, Mapping):
         value = [{"heading": heading, "text": text} for heading, text in value.items()]
+    elif hasattr(value, "tolist"):  # a cell of a table from Parquet
+        value = value.tolist()
     if not isinstance(value, list | tuple):
         raise ValueError(value)
-    if all(isinstance(part, Section) and part.text for part in value):
+    if all(_is_section(part) for part in value):
         return list(value)
     return gathered(map(_paragraphs, value))
+
+
+def _is_section(part: Any) -> bool:
+    return isinstance(part, Section) and part.kind in SECTION_KINDS and bool(part.text.strip())
 
 
 def _paragraphs(part: Any) -> tuple[str, list[str], str]:

@@ -155,6 +155,16 @@ def test_a_saved_model_reads_bodies_as_before_and_says_what_it_had(reader, new, 
     assert loaded.score(new[3])[0] == pytest.approx(reader.score(new)[3])
 
 
+def test_odd_bodies_are_ranked_and_explained(model, reader, tmp_path):
+    texts = ["...", "N/A", "\0", "a", "word " * 600, "x" * 2500, "結合。試験。", "A.\n\nB."]
+    papers = [
+        Record(title="Tea", body=[(kind, "", text)]) for kind in ("", "table") for text in texts
+    ]
+    for one in (model, reader):
+        ranking = one.explain([*papers, Record(body=TELLING)], tmp_path / "a.html")
+        assert all(0 <= record.score <= 1 and record.passages for record in ranking)
+
+
 def test_each_topic_learns_its_own_passage(train):
     def two_topics(papers):
         for place, paper in enumerate(papers):

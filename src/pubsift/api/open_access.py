@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -33,7 +34,9 @@ def with_bodies(records: Iterable[Record], name: str, progress: Progress) -> Ite
         europepmc.connect() as europe,
         openalex.connect() as alex,
         unpaywall.connect() as wall,
-        Cache(f"bodies of {alex.service.address}") as cache,
+        Cache(
+            f"{os.environ.get('PUBSIFT_EUROPEPMC_URL', '')} {alex.service.address} bodies"
+        ) as cache,
     ):
         fetcher = _Fetcher(europe, alex, wall, cache)
         while chunk := list(itertools.islice(records, _CHUNK)):

@@ -1,6 +1,5 @@
 """Whole articles as records, with their body."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,7 +13,7 @@ from pubsift.formats.documents.body import abstract_of_pdf, body_of
 from pubsift.formats.documents.full_text import FullText
 from pubsift.formats.project_file import is_project
 from pubsift.formats.refusals import NotPapers, Unreadable
-from pubsift.formats.streams.containers import Source, open_sources
+from pubsift.formats.streams.containers import STANDARD_STREAM, Source, open_sources
 from pubsift.formats.streams.decoding import Text
 from pubsift.formats.streams.xmlstream import Element, elements, root_name
 from pubsift.record import Record
@@ -40,7 +39,11 @@ def is_full_text(source: Source) -> bool:
 
 def is_rereadable(path: Path) -> bool:
     """A pipe is not, and a project must be opened through SQLite alone."""
-    return os.path.isdir(path) or (os.path.isfile(path) and not is_project(path))  # noqa: PTH112, PTH113
+    if path == STANDARD_STREAM or path.parts[:3] in (("/", "dev", "stdin"), ("/", "dev", "fd")):
+        return False
+    with suppress(OSError):
+        return path.is_dir() or (path.is_file() and not is_project(path))
+    return False
 
 
 def survey(paths: Iterable[Path]) -> tuple[set[str], bool]:

@@ -17,7 +17,7 @@ from pubsift.triage.outcome import MEASURES, Outcome
 
 # The kept papers and their sample; the skipped ones and theirs.
 DESIGNS = [(1000, 1000, 4000, 300), (1000, 100, 4000, 300), (60, 15, 200, 40), (200, 20, 100, 100)]
-RANDOM = np.random.default_rng(0)
+PILES, TEST_SETS = np.random.default_rng(0), np.random.default_rng(0)
 
 
 def on_the_pile(kept: int, kept_size: int, skipped: int, size: int) -> float:
@@ -49,10 +49,10 @@ def on_new_papers(kept: int, kept_size: int, skipped: int, size: int) -> float:
     def share(precision: float, recall: float) -> float:
         rates = np.array([precision, kept * precision * (1 / recall - 1) / skipped])
         holds = []
-        for above in RANDOM.binomial(kept + skipped, kept / (kept + skipped), 4000):
+        for above in PILES.binomial(kept + skipped, kept / (kept + skipped), 4000):
             papers = np.array([above, kept + skipped - above])
             sizes = np.where([kept_size == kept, size == skipped], papers, [kept_size, size])
-            parts = map(Stratum, papers, sizes, RANDOM.binomial(sizes, rates))
+            parts = map(Stratum, papers, sizes, PILES.binomial(sizes, rates))
             holds.append(assured_recall(*parts) <= recall)
         return float(np.mean(holds))
 
@@ -96,10 +96,10 @@ def of_evaluate(papers: int, gap: float) -> list[list[str]]:
     """Scores are normal, `gap` apart; a fifth are relevant. The other model's are noisier."""
 
     def two_models(number: int) -> list[Outcome]:
-        labels = RANDOM.random(number) < 0.2
-        scores = RANDOM.normal(gap * labels)
+        labels = TEST_SETS.random(number) < 0.2
+        scores = TEST_SETS.normal(gap * labels)
         ours = Outcome.of_ranking(labels, scores, scores > gap / 3)
-        noisier = RANDOM.normal(scores, 0.5)
+        noisier = TEST_SETS.normal(scores, 0.5)
         return [ours, replace(ours, merit=noisier, kept=noisier > gap / 3)]
 
     first, second = (outcome.values for outcome in two_models(1_000_000))

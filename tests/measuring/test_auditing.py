@@ -182,8 +182,11 @@ def test_an_audit_earns_the_promise_for_its_cut_off_and_lower_ones(
 def test_an_audit_that_finds_too_little_takes_a_promise_away(model, tmp_path):
     rows = [replace(row, label=1) for row in audit(model, PILE, **OPTIONS).records]
     assert audit(model, PILE, judged=rows, save=tmp_path / "m.model").verdict == "missed"
-    summary = pubsift.load(tmp_path / "m.model").rank(PILE[:2], recall=0.5).summary
-    assert "no recall promise: an audit found less recall" in summary
+    small = judge(audit(tmp_path / "m.model", PILE, size=3, recall=0.8).records)
+    audit(tmp_path / "m.model", PILE, judged=small, save=tmp_path / "again.model")
+    for name in ("m.model", "again.model"):
+        summary = pubsift.load(tmp_path / name).rank(PILE[:2], recall=0.5).summary
+        assert "no recall promise: an audit found less recall" in summary
 
 
 def test_rules_are_audited_but_give_the_model_no_promise(ranked_model, result, tmp_path):

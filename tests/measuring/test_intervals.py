@@ -46,6 +46,11 @@ def test_no_measure_of_a_faultless_model_is_certain():
             assert same[name][0] < -0.01 and same[name][1] > 0.01
 
 
+def test_too_few_relevant_papers_cannot_show_that_any_work_is_saved():
+    assert perfect(71, 900).intervals["wss95"][0] == pytest.approx(-0.05)
+    assert perfect(72, 900).intervals["wss95"][0] > 0.8
+
+
 @pytest.mark.parametrize(("gained", "lost"), [(0, 0), (4, 0), (7, 0), (9, 3), (14, 3), (1, 10)])
 def test_recalls_differ_where_mcnemars_exact_test_says_so(gained, lost):
     places = np.arange(100)

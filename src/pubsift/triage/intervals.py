@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincinv
+from scipy.special import bdtr, betaincinv
 
 from pubsift.triage.metrics import Labels, Scores, from_confusion
 
@@ -31,6 +31,18 @@ def exact_intervals(tp: int, fp: int, fn: int) -> dict[str, Interval]:
         "recall": clopper_pearson(tp, tp + fn),
         "f1": (2 * low / (1 + low), 2 * high / (1 + high)),
     }
+
+
+def work_saved_interval(labels: Labels) -> Interval:
+    """Give WSS@95 at the relevant papers between which a recall of 0.95 truly lies.
+
+    With under 72 of them it may lie past the last, which no resample can show.
+    """
+    read = np.concatenate([[0], np.flatnonzero(labels) + 1, [len(labels)]])
+    at_most = bdtr(np.arange(labels.sum() + 1), labels.sum(), 0.95)
+    first, last = (at_most <= TAIL).sum(), (at_most < 1 - TAIL).sum() + 1
+    low, high = 1 - read[[last, first]] / len(labels) - 0.05
+    return float(low), float(high)
 
 
 def bootstrap_interval(resampled: Scores, value: float, cases: int) -> Interval:

@@ -107,6 +107,8 @@ class Outcome:
             if self._needs_bootstrap(name in exact):
                 resampled = self.resampled[name]
                 candidates.append(intervals.bootstrap_interval(resampled, value, self.rarer))
+            if name == "wss95":
+                candidates.append(intervals.work_saved_interval(self.labels[self.order]))
             found[name] = _hull(candidates)
         return found
 

@@ -31,7 +31,10 @@ class AuditRecord:
         return cls(**model.provenance.audit) if model.provenance.audit else None
 
     def added_to(self, model: Triage) -> Triage:
-        return replace(model, provenance=replace(model.provenance, audit=asdict(self)))
+        """It replaces an earlier one, but a promise that was refuted stays so."""
+        earlier = AuditRecord.of(model)
+        own = replace(self, refutes=True) if earlier and earlier.refutes else self
+        return replace(model, provenance=replace(model.provenance, audit=asdict(own)))
 
     def covers(self, cut: CutOff) -> bool:
         """Does that cut-off keep every paper that the audited one keeps?"""

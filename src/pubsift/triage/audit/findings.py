@@ -37,6 +37,7 @@ class Audit(Result):
     interval: Interval  # 95%, of the recall among these papers
     assured: float  # on new papers like these, with 95% confidence
     aim: float | None
+    threshold_rule: str
     unjudged: list[str]  # the ids of the papers that are still to judge
     kept: Stratum
     skipped: Stratum
@@ -57,6 +58,7 @@ class Audit(Result):
             interval=recall_interval(above, below),
             assured=assured_recall(above, below),
             aim=cut.recall,
+            threshold_rule=cut.rule,
             unjudged=unjudged,
             kept=above,
             skipped=below,
@@ -107,7 +109,8 @@ class Audit(Result):
         }
 
     def __str__(self) -> str:
-        lines = [_describe("Kept", self.kept), _describe("Skipped", self.skipped)]
+        lines = [f"At the cut-off for {self.threshold_rule}:"]
+        lines += [_describe("Kept", self.kept), _describe("Skipped", self.skipped)]
         if self.missed:
             lines.append(f"Relevant, but skipped: {some(self.missed, 10)}.")
         if self.unjudged:
@@ -162,6 +165,7 @@ class TopicAudit(Result):
             figures = recall, one.shown_interval, round_down(one.assured), one.verdict or "-"
             rows.append((name, *(f"{number:,}" for number in counts), *figures))
         lines = [
+            f"At each topic's cut-off for {next(iter(self.topics.values())).threshold_rule}:",
             *aligned(rows),
             "",
             "Drawn is the sample of the skipped papers, and Missed the relevant ones in it.",

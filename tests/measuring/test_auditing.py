@@ -7,8 +7,7 @@ import pytest
 from helpers import csv_rows, invented, run, unlabelled
 
 import pubsift
-from pubsift import PubsiftError
-from pubsift.api.auditing import audit
+from pubsift import PubsiftError, audit
 from pubsift.api.card import card_of
 
 TRUTH = invented(120, 180, seed=1, noise=0.1)

@@ -131,6 +131,13 @@ def test_a_breakdown_takes_numbers_lists_unknown_columns_and_gaps(model, tmp_pat
     assert by["our_batch"]["A"].recall == by["our_batch"]["A"].kept / 10
 
 
+def test_papers_with_a_full_text_are_reported_and_can_be_measured_apart(model, caplog):
+    papers = [replace(p, body={"Methods": "Cells were grown."}) for p in NEW[::2]] + NEW[1::2]
+    groups = pubsift.evaluate(model, papers, by="full text").by["full text"]
+    assert groups["present"].f1 == pubsift.evaluate(model, NEW[::2]).f1
+    assert "35 papers came with a full text, but the model scores titles" in caplog.text
+
+
 def test_the_smallest_of_many_groups_are_pooled(model):
     groups = pubsift.evaluate(model, NEW, by="pmid").by["pmid"]
     assert (len(groups), groups["(10 more)"].papers) == (61, 10)

@@ -39,6 +39,7 @@ def audit(
     keep_unsure: bool = False,
     rules: Rules | None = None,
     seed: int = 0,
+    full_text: bool = False,
     title_column: str | None = None,
     abstract_column: str | None = None,
     label_column: str | None = None,
@@ -54,6 +55,7 @@ def audit(
         abstract_column=abstract_column,
         label_column=label_column,
         encoding=encoding,
+        full_text=full_text,
     )
     returned = None if judged is None else Input.of(judged)
     inputs = [*given.paths, *Input.of(returned).paths, *files_of(model), *file_of(rules)]
@@ -159,7 +161,7 @@ class _Audited:
             )
             raise InputError(
                 f"{sheets.name}: this is no sample of {self.source}: {cause}. Give the model, "
-                "papers and rules that it was drawn with."
+                "papers, --rules and --full-text that it was drawn with."
             )
         drawn = self.pile.draw(self.plan, self.kept)
         labels = sheets.over(self.labels, self.pile, self.kept, drawn, self.question)

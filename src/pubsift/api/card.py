@@ -65,6 +65,7 @@ class ModelCard:
         expected = [own["expected"] for own in each.values()]
         return about | {
             "data": {n: value for n, value in data.items() if n not in ("relevant", "irrelevant")},
+            "reads_full_text": models.reads_bodies,
             "expected": {
                 name: float(np.mean([own[name] for own in expected]))
                 for name in ("average_precision", "f1", "skipped")
@@ -134,9 +135,11 @@ def _facts(model: Triage) -> dict[str, Any]:
             "irrelevant": len(model.labels) - relevant - background,
             "background": background,
             "unlabelled": origin.unlabelled,
+            "full_texts": origin.bodies,
             "ranked_order": origin.ranked_order,
             "labelled_by": origin.labelled_by or None,
         },
+        "reads_full_text": model.body is not None,
         "expected": asdict(expected_figures(model)),
         "promise": {
             "aim": USUAL_RECALL,

@@ -15,6 +15,7 @@ from pubsift.api.topic_columns import TOPICS_COLUMN, AlreadyRead, lists_topics, 
 from pubsift.api.topics import Labels, Listed, TopicLabels
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.cleaning.columns import plain
+from pubsift.formats.documents.papers import survey
 from pubsift.formats.output import check_writable
 from pubsift.progress import Listener, Progress
 from pubsift.record import Record
@@ -25,7 +26,7 @@ from pubsift.triage.rules import absent_fields
 from pubsift.triage.topic_evaluation import evaluate_topics
 from pubsift.triage.training.dataset import judged_papers
 from pubsift.triage.training.topic_set import NOT_JUDGED
-from pubsift.wording import not_among, some
+from pubsift.wording import for_caller, not_among, some
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ def evaluate(
     keep_unsure: bool = False,
     rules: Rules | None = None,
     report: PathLike | None = None,
+    full_text: bool = False,
     title_column: str | None = None,
     abstract_column: str | None = None,
     label_column: str | Sequence[str] | None = None,
@@ -55,12 +57,13 @@ def evaluate(
 
     Gives an `Evaluation`; or, for a model's several topics, a `TopicEvaluation`.
     """
-    columns = {
+    options: dict[str, Any] = {
         "title_column": title_column,
         "abstract_column": abstract_column,
         "encoding": encoding,
+        "full_text": full_text,
     }
-    labels = Labels(papers, relevant, irrelevant, topics, label_column, columns)
+    labels = Labels(papers, relevant, irrelevant, topics, label_column, options)
     parts = labels.papers, *labels.relevant.values(), *labels.irrelevant.values()
     whole = Input([item for part in parts for item in part.items])
     if not whole.items:
@@ -79,7 +82,7 @@ def evaluate(
     fields = [by] if isinstance(by, str) else by or []
     groups = {field: groups_by(records, field, whole.name) for field in fields}
     for warning in absent_fields(parsed, records):
-        log.warning("%s", warning)
+        log.warning("%s", for_caller(warning))
     steps = reading.split([("", 1)] * len(chosen))
     first, *others = (
         Predictions.of(one.models, records, cut_offs, keep_unsure, parsed, step)
@@ -162,7 +165,9 @@ def _find(
             return TopicLabels.read(papers, label_column=named, progress=progress)
     elif wanted and not columns and not (labels.relevant or labels.irrelevant):
         records = list(papers.records("unused", progress))
-        papers = AlreadyRead(list(records), source=papers.name)
+        # Read again with the column named, a full text with no row counts as not judged.
+        if not survey(papers.paths)[0]:
+            papers = AlreadyRead(list(records), source=papers.name)
         named, has_list = topic_columns(records, wanted), any(map(lists_topics, records))
         if named and (len(named) == len(wanted) or not has_list):
             return TopicLabels.read(papers, label_column=named)

@@ -37,6 +37,7 @@ def evaluate(
     prevalence: shared.Prevalence = None,
     keep_unsure: shared.KeepUnsure = False,
     rules: shared.Rules = None,
+    full_text: shared.FullText = False,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
     label_column: shared.LabelColumns = None,
@@ -58,6 +59,7 @@ def evaluate(
             prevalence=prevalence,
             keep_unsure=keep_unsure,
             rules=rules,
+            full_text=full_text,
             report=report,
             label_column=label_column,
             progress=progress,
@@ -87,7 +89,7 @@ def audit(
             "-o",
             metavar="SHEET",
             readable=False,
-            help="Write the sample to judge: .xlsx, .csv, .tsv or .jsonl.",
+            help="Write the sample to judge: .xlsx, .csv, .tsv, .jsonl or .ris.",
         ),
     ] = None,
     judged: Annotated[
@@ -114,6 +116,7 @@ def audit(
     topic: shared.Topic = None,
     keep_unsure: shared.KeepUnsure = False,
     rules: shared.Rules = None,
+    full_text: shared.FullText = False,
     seed: shared.Seed = 0,
     as_json: AsJson = False,
     title_column: shared.TitleColumn = None,
@@ -125,10 +128,8 @@ def audit(
 
     Draw the sample with -o, judge it, and then give it back with --judged.
     """
-    from pubsift.api import auditing
-
     with working() as progress:
-        result = auditing.audit(
+        result = pubsift.audit(
             model,
             inputs,
             output,
@@ -140,6 +141,7 @@ def audit(
             topic=topic,
             keep_unsure=keep_unsure,
             rules=rules,
+            full_text=full_text,
             seed=seed,
             title_column=title_column,
             abstract_column=abstract_column,

@@ -13,6 +13,7 @@ from pubsift.formats.cleaning.fields import is_spelling, named_values
 from pubsift.formats.cleaning.values import is_blank, split_list, whole
 from pubsift.models.shared.base import Mask
 from pubsift.record import Record
+from pubsift.text.placeholders import is_missing
 from pubsift.wording import some
 
 Groups = dict[str, Mask]
@@ -20,6 +21,7 @@ Groups = dict[str, Mask]
 MOST_GROUPS = 60
 MISSING = "(missing)"
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_TEXTS = {"abstract": "abstract", "body": "body", "fulltext": "body"}
 _OWN_FIELDS = {field.name for field in fields(Record)}
 
 
@@ -50,6 +52,9 @@ def groups_by(records: Sequence[Record], field: str, source: str) -> Groups:
 
 
 def _values(record: Record, field: str) -> list[str]:
+    if text := _TEXTS.get(plain(field)):
+        is_there = record.body if text == "body" else not is_missing(record.abstract)
+        return ["present"] if is_there else []
     cell = next((value for name, value in record.extra.items() if is_spelling(name, field)), None)
     if cell is None and (own := FIELD_OF.get(plain(field))) in _OWN_FIELDS:
         cell = getattr(record, own)

@@ -1,5 +1,6 @@
 """A model's verdicts on a set of papers, for all its topics, from scoring each paper once."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +18,9 @@ from pubsift.triage.ranking import bare_titles, score_all, unsure
 from pubsift.triage.rules import Rule, match
 from pubsift.triage.topics import TopicModels, cuts_for
 from pubsift.triage.training.topic_set import NOT_JUDGED
+from pubsift.wording import count, for_caller
+
+log = logging.getLogger(__name__)
 
 Judged = NDArray[np.int8]  # for each paper: 1, 0 or `NOT_JUDGED`
 
@@ -42,6 +46,7 @@ class Predictions:
         rules: Sequence[Rule],
         progress: Progress,
     ) -> "Predictions":
+        _warn_of_bodies(models, records)
         spelling = {name.casefold(): name for name in models.names}
         rules = [replace(r, topic=spelling.get(r.topic.casefold(), r.topic)) for r in rules]
         return cls(
@@ -82,3 +87,15 @@ class Predictions:
     @cached_property
     def _ties(self) -> NDArray[np.uint64]:
         return np.array([tie_breaker(record.id) for record in self.records], np.uint64)
+
+
+def _warn_of_bodies(models: TopicModels, records: Sequence[Record]) -> None:
+    bodies = sum(bool(record.body) for record in records)
+    if bodies and not models.reads_bodies:
+        log.warning(
+            "%s came with a full text, but the model scores titles and abstracts alone.",
+            count(bodies, "paper"),
+        )
+    elif models.reads_bodies and not bodies:
+        lack = "The model reads full texts, but no paper came with one; --full-text fetches some."
+        log.warning("%s", for_caller(lack))

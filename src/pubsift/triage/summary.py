@@ -42,14 +42,14 @@ def expected_figures(model: Triage) -> Expected:
         outcome.intervals["average_precision"],
         float(labels.mean()),
         outcome.values["f1"],
-        float(1 - held_out.for_recall(USUAL_RECALL).keeps(logits).mean()),
+        float(1 - model.cut_off(USUAL_RECALL).keeps(logits).mean()),
     )
 
 
 def describe_model(model: Triage) -> str:
     labels, logits, expected = model.held_out.labels, model.held_out.logits, expected_figures(model)
     ap, (low, high), f1 = expected.average_precision, expected.interval, expected.f1
-    cut = model.held_out.for_recall(USUAL_RECALL)
+    cut = model.cut_off(USUAL_RECALL)
 
     relevant, background = int(model.labels.sum()), int(model.background.sum())
     parts = [f"{relevant:,} relevant", f"{len(model.labels) - relevant - background:,} irrelevant"]
@@ -58,6 +58,7 @@ def describe_model(model: Triage) -> str:
     lines = [
         f"Trained on {count(len(model.labels), 'paper')}: {', '.join(parts)}."
         + (f" It also learnt from {count(unjudged, 'unlabelled paper')}." if unjudged else ""),
+        *_describe_bodies(TopicModels.of(model)),
         *_describe_model_labels(model),
         f"Chose {describe_voters(model)}.",
         *(f"  {line}" for line in model.provenance.comparison),
@@ -85,7 +86,7 @@ def describe_topics(models: TopicModels) -> str:
     for name, model in models.by_name.items():
         labels, logits = model.held_out.labels, model.held_out.logits
         aps.append(metrics.average_precision(labels, logits))
-        skipped = 1 - model.held_out.for_recall(USUAL_RECALL).keeps(logits).mean()
+        skipped = 1 - model.cut_off(USUAL_RECALL).keeps(logits).mean()
         numbers = f"{(~model.background).sum():,}", f"{model.labels.sum():,}"
         figures = f"{aps[-1]:.3f}", f"{labels.mean():.3f}", percent(skipped)
         rows.append((name, *numbers, *figures, describe_voters(model)))
@@ -99,10 +100,24 @@ def describe_topics(models: TopicModels) -> str:
             + f" Expect, from held-out papers, with what it skips at recall {USUAL_RECALL}:",
             *(form.format(*row) for row in rows),
             f"Their mean average precision (AP) is {np.mean(aps):.3f}.",
+            *_describe_bodies(models),
             *first.provenance.comparison,
             *(f"{name!r} has no model: {cause}." for name, cause in models.left_out.items()),
         ]
     )
+
+
+def _describe_bodies(models: TopicModels) -> list[str]:
+    if not (bodies := max(model.provenance.bodies for model in models.triages)):
+        return []
+    had = f"{bodies:,} of the papers had a full text, which the model"
+    if not (readers := [name for name, model in models.by_name.items() if model.body]):
+        return [f"{had} does not use."]
+    topics = f" for {', '.join(readers)}" if len(readers) < len(models.by_name) else ""
+    return [
+        f"{had} reads{topics}. A paper without one gets its abstract's score. What full texts "
+        "gain on real papers is unmeasured."
+    ]
 
 
 def _describe_model_labels(model: Triage) -> list[str]:
@@ -110,7 +125,7 @@ def _describe_model_labels(model: Triage) -> list[str]:
     if origin.unchecked:
         return [
             f"It is model-labelled: {origin.labelled_by} gave those labels, so the figures below "
-            "say how well it imitates that model, and it promises no recall."
+            "say how well it imitates that model, and they promise no recall."
         ]
     if origin.model_labelled:
         return [

@@ -108,7 +108,8 @@ class Pile:
             )
         papers = {
             tuple(sorted({key for i in own for key in keys[i]})): max(
-                (records[i] for i in own), key=lambda r: (len(r.abstract), r.title, r.id)
+                (records[i] for i in own),
+                key=lambda r: (len(r.body), len(r.abstract), r.title, r.id),
             )
             for own in new
         }

@@ -145,7 +145,7 @@ def test_the_smallest_of_many_groups_are_pooled(model):
 
 def test_labels_or_models_that_do_not_fit_are_refused(model, topic_model, papers):
     for call, message in [
-        (lambda: pubsift.evaluate(topic_model, NEW), "no column 'topics'"),
+        (lambda: pubsift.evaluate(topic_model, NEW), "these labels name none"),
         (lambda: pubsift.evaluate(model, papers, topics="topics"), "the model has none"),
         (lambda: pubsift.evaluate(model, NEW, against=topic_model), "Only one of the two"),
         (lambda: pubsift.evaluate(topic_model, papers, topic="surveys"), "Did you mean 'survey'"),

@@ -177,9 +177,8 @@ def _find(
             return Judgements(papers, None, None)
     if topics:
         raise InputError(
-            f"{papers.name}: the model has topics, and these papers have no column "
-            f"{TOPICS_COLUMN!r} and none named after one. Name the column that lists them with "
-            f"--topics, give --relevant TOPIC=FILE, or say with --topic which one the labels are "
-            f"for: {some(topics, 20)}."
+            f"{papers.name}: the model has topics, and these labels name none. Name the column "
+            "that lists them with --topics, give --relevant TOPIC=FILE, or say with --topic which "
+            f"one the labels are for: {some(topics, 20)}."
         )
     return labels.judgements(None, progress)

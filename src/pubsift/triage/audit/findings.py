@@ -160,7 +160,7 @@ class TopicAudit(Result):
             )
         ]
         for name, one in self.topics.items():
-            counts = one.kept.papers, one.skipped.papers, one.skipped.drawn, one.skipped.relevant
+            counts = one.kept.papers, one.skipped.papers, one.skipped.drawn, len(one.missed)
             recall = "-" if one.recall is None else f"{one.recall:.3f}"
             figures = recall, one.shown_interval, round_down(one.assured), one.verdict or "-"
             rows.append((name, *(f"{number:,}" for number in counts), *figures))
@@ -168,7 +168,7 @@ class TopicAudit(Result):
             f"At each topic's cut-off for {next(iter(self.topics.values())).threshold_rule}:",
             *aligned(rows),
             "",
-            "Drawn is the sample of the skipped papers, and Missed the relevant ones in it.",
+            "Drawn is the sample of the skipped papers, and Missed all those found relevant.",
             f"Assured is the recall on new papers like these, with {CONFIDENCE:.0%} confidence for "
             "each topic alone.",
             "An open aim is neither shown nor ruled out.",
@@ -194,5 +194,6 @@ def _describe(title: str, part: Stratum) -> str:
     return (
         f"{title}: {count(part.papers, 'paper')}. Of {sample}, {part.relevant:,} relevant"
         + (f" and {part.unjudged:,} not judged" if part.unjudged else "")
+        + (f", with {part.known:,} more known outside it" if part.known else "")
         + ("." if low == high == part.relevant else f"; so {low:,} to {high:,} in all.")
     )

@@ -127,6 +127,16 @@ def test_pmids_are_fetched_and_one_that_fails_spoils_no_other(client, server, mo
     assert "HTTP 500" in failed["error"] and failed["retry"] and failed["keep"] is None
 
 
+def test_a_body_gets_its_passages_and_the_reply_says_what_it_counts_for(client, model, tmp_path):
+    body = {"Methods": "A mutant binding complex was grown.", "Results": "The cells were taken."}
+    papers = [PAPERS[0] | {"body": body}, {"id": "own-1", "body": body["Methods"]}]
+    answers = scored(client, papers)
+    assert answers == as_rank_writes(model.rank(papers), tmp_path)
+    assert answers[0]["passages"][0]["section"] == "methods" and answers[1]["passages"]
+    warnings = client.post("/score", json={"papers": papers[:1]}).json()["warnings"]
+    assert "not trained on full texts" in warnings[-1]
+
+
 def test_a_string_is_never_a_path(client, new_file):
     (answer,) = scored(client, [str(new_file)])
     assert (answer["title"], answer["abstract"]) == ("", str(new_file))
@@ -145,10 +155,11 @@ def test_a_string_is_never_a_path(client, new_file):
         (b'{"papers": [true]}', 422, "papers[0] is no paper"),
         (b'{"papers": [{"heading": "a"}]}', 422, "papers[0] has no title"),
         (b'{"papers": [{"title": {"a": 1}}]}', 422, "papers[0]: the title is an object"),
+        (b'{"papers": [{"title": "a", "body": 5}]}', 422, "the body can't be read"),
         (json.dumps({"papers": ["a"] * 1001}), 413, "at most 1,000"),
         (json.dumps({"papers": ["a " * 60_000]}), 413, "100,000 characters"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_request_is_refused_with_its_cause(client, body, status, cause):
     reply = client.post("/score", content=body)

@@ -17,6 +17,7 @@ from pubsift.progress import SILENT
 from pubsift.record import VERDICT_FIELDS, Record
 from pubsift.sources import pubmed
 from pubsift.triage import ranking
+from pubsift.triage.passages import describe_bodies
 
 _DOI = re.compile(r"(?:doi: ?|https?://(?:dx\.)?doi\.org/)?10\.\d{4,9}/\S+", re.IGNORECASE)
 _LIKE_A_PMID = re.compile(r"(?:pmid:? ?|pmc)?[-\d\s,;.]+", re.IGNORECASE)
@@ -59,12 +60,19 @@ def paper_of(given: object, place: int) -> Paper:
         record = RecordMaker("", ReadOptions(labels="unused")).from_named(values, "")
     except InputError as error:
         raise InputError(f"papers[{place}]: {str(error).lstrip(': ')}") from None
-    if record.has_text or record.pmid or record.doi:
+    if "body" in record.extra:
+        raise InputError(
+            f"papers[{place}]: the body can't be read. Give a text, an object of headings and "
+            "their texts, or a list of sections, each with a heading and a text."
+        )
+    if record.has_text or record.body or record.pmid or record.doi:
         return record
     if wrong := record.extra.get("pmid_text"):
         cause = f"{wrong[:40]!r} is no PMID. Give one number of up to 9 digits for each paper."
         return Unscored(replace(record, id=str(values.get("id") or wrong)), cause)
-    raise InputError(f"papers[{place}] has no title, abstract, pmid or doi. Give one of them.")
+    raise InputError(
+        f"papers[{place}] has no title, abstract, body, pmid or doi. Give one of them."
+    )
 
 
 def _field_of(text: str) -> str:
@@ -79,12 +87,16 @@ def _field_of(text: str) -> str:
 
 
 def needs_text(paper: Paper) -> bool:
-    return isinstance(paper, Record) and not paper.has_text
+    return isinstance(paper, Record) and (paper.is_bare_pmid or paper.is_bare_doi)
 
 
 def is_small(papers: Sequence[Paper]) -> bool:
     """May this request be scored together with others?"""
-    return len(papers) < _FEWEST_TO_WARN_OF
+    return len(papers) < _FEWEST_TO_WARN_OF and not _bodies(papers)
+
+
+def _bodies(papers: Sequence[Paper]) -> int:
+    return sum(isinstance(paper, Record) and bool(paper.body) for paper in papers)
 
 
 def fetched(papers: Sequence[Paper]) -> list[Paper]:
@@ -135,7 +147,10 @@ class Scorer:
 
     def answer(self, papers: Sequence[Paper]) -> Answer:
         ranked = self._rank([papers])
-        return Answer(self._fields([papers], ranked)[0], ranked.warnings)
+        warnings = list(ranked.warnings)
+        if bodies := _bodies(papers):
+            warnings.append(describe_bodies(self.model.models, bodies, len(papers)))
+        return Answer(self._fields([papers], ranked)[0], warnings)
 
     def answer_together(self, requests: Sequence[Sequence[Paper]]) -> list[Answer]:
         """Each is ranked by itself. The warnings would be about all of them, so there are none."""

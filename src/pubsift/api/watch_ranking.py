@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from pubsift.api.model import Model
+from pubsift.api.model import Model, read_rules
 from pubsift.api.training import train
 from pubsift.errors import InputError, UsageError
 from pubsift.progress import Progress
 from pubsift.record import RankedRecord, Record
 from pubsift.review.entries import LABELS
-from pubsift.review.exporting import exported
+from pubsift.review.exporting import TOPICS, TOPICS_JUDGED, exported
+from pubsift.review.order.priors import kept_models
 from pubsift.review.store import Store
 from pubsift.review.store.watches import News, Watch
-from pubsift.triage import modelfile
-from pubsift.wording import count
+from pubsift.wording import count, some
+
+log = logging.getLogger(__name__)
 
 _PAPER = "watch_paper"  # an extra field: its number in the project
 _NO_MODEL = (
@@ -62,9 +64,13 @@ def ranked(store: Store, news: Sequence[News], progress: Progress) -> Finds:
         for setting in dict.fromkeys(map(_setting, find.watches)):
             piles[setting].append(find.record)
     verdicts: dict[int, dict[tuple[float, str], RankedRecord]] = defaultdict(dict)
-    warnings = []
+    warnings: list[str] = []
+    scored = set(map(str.casefold, model.topics))
+    if left_out := [name for name in store.topics.names if name.casefold() not in scored]:
+        _warn(f"No paper is kept for {some(left_out)}: the model has no such topic yet.", warnings)
     for (recall, rules), pile in piles.items():
-        ranking = model.rank(pile, recall=recall, keep_unsure=True, rules=rules.splitlines())
+        lines = _usable(rules, model, warnings)
+        ranking = model.rank(pile, recall=recall, keep_unsure=True, rules=lines)
         warnings += ranking.warnings
         for record in ranking:
             verdicts[record.extra[_PAPER]][recall, rules] = record
@@ -99,44 +105,71 @@ def _combined(
     return Find(find.news, watches, replace(verdicts[_setting(watches[0])], kept_for=kept_for))
 
 
-def saved_model(store: Store) -> Model | None:
-    content = store.scores.model_file()
-    return Model(modelfile.from_bytes(content, "the project's model")) if content else None
+def _usable(rules: str, model: Model, warnings: list[str]) -> list[str]:
+    """A topic can lose its model after the rules were saved, and that must stop no run."""
+    lines = rules.splitlines()
+    for rule in read_rules(lines):
+        if rule.topic and rule.topic.casefold() not in map(str.casefold, model.topics):
+            lines[rule.line - 1] = ""
+            _warn(f"The rule in {rule} is not used: the model has no such topic.", warnings)
+    return lines if any(lines) else []
+
+
+def _warn(warning: str, warnings: list[str]) -> None:
+    log.warning("%s", warning)
+    warnings.append(warning)
 
 
 def topics_of(store: Store) -> list[str]:
-    """Give the topics that new papers would be scored for."""
-    saved = saved_model(store)
-    return saved.topics if saved else []
+    """Give the topics that new papers may be scored for: the saved model's, and the project's."""
+    saved = kept_models(store)
+    names = [*(saved.names if saved else []), *store.topics.names]
+    return list({name.casefold(): name for name in names}.values())
 
 
 def _model(store: Store, progress: Progress) -> tuple[Model | None, str]:
     """The saved model serves until the project has found more relevant papers than it knew.
 
-    One with topics goes on serving, since the project's own would answer another question.
+    It goes on serving if the project's own would lack one of its topics.
     """
-    judged, saved = list(exported(store, LABELS)), saved_model(store)
-    relevant = sum(record.label == 1 for record in judged)
-    if not saved or (not saved.topics and relevant > saved.triage.labels.sum()):
-        try:
-            with _quietly():
-                seed = store.settings.get("seed")
-                model = train(judged, model="linear", seed=seed, progress=progress.listener)
-            return model, f"Cut by a model of the project's {count(len(judged), 'judgement')}."
-        except (InputError, UsageError):  # too few
-            pass
+    saved = kept_models(store)
+    knew = sum(triage.labels.sum() for triage in saved.triages) if saved else 0
+    needed = set(map(str.casefold, saved.names if saved else []))
+    for judged, relevant, topics in _training_sets(store):
+        if relevant > knew and (topics or not needed):
+            try:
+                with _quietly():
+                    seed, listener = store.settings.get("seed"), progress.listener
+                    own = train(judged, topics=topics, model="linear", seed=seed, progress=listener)
+            except (InputError, UsageError):  # too few
+                continue
+            if needed <= set(map(str.casefold, own.topics)):
+                return own, f"Cut by a model of the project's {count(len(judged), 'judgement')}."
     if saved:
-        return saved, f"Ranked by the saved model {store.scores.model_name}, and cut by it."
+        return Model(saved), f"Ranked by the saved model {store.scores.model_name}, and cut by it."
     return None, ""
+
+
+def _training_sets(store: Store) -> Iterator[tuple[list[Record], int, str | None]]:
+    """Give the judged papers, their relevant ones' number and their topics' field: best first."""
+    if store.topics.names:
+        ticked = [
+            record
+            for record in exported(store)
+            if any(label is not None for label in record.extra[TOPICS_JUDGED].values())
+        ]
+        yield ticked, sum(len(record.extra[TOPICS]) for record in ticked), TOPICS
+    judged = list(exported(store, LABELS))
+    yield judged, sum(record.label == 1 for record in judged), None
 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
     """What training remarks on the labels would be the same in every run, and cron mails it."""
-    log = logging.getLogger("pubsift.triage.training.dataset")
-    level = log.level
-    log.setLevel(logging.ERROR)
+    remarks = logging.getLogger("pubsift.triage.training.dataset")
+    level = remarks.level
+    remarks.setLevel(logging.ERROR)
     try:
         yield
     finally:
-        log.setLevel(level)
+        remarks.setLevel(level)

@@ -12,8 +12,8 @@ from typing import Any
 from pubsift.api.model import Model, Rules, read_rules, write_page
 from pubsift.api.papers import PathLike, as_path
 from pubsift.api.watch_outputs import Outputs, usual_digest, write_papers, write_summary
-from pubsift.api.watch_ranking import Find, Finds, ranked, saved_model, topics_of
-from pubsift.errors import ProjectError, UsageError
+from pubsift.api.watch_ranking import Find, Finds, ranked, topics_of
+from pubsift.errors import InputError, ProjectError, UsageError
 from pubsift.formats.streams.containers import STANDARD_STREAM
 from pubsift.progress import Progress
 from pubsift.record import RankedRecord, Record
@@ -24,7 +24,7 @@ from pubsift.review.store import Store
 from pubsift.review.store.watches import ABSTRACT, NEW, PUBLISHED, News, Watch
 from pubsift.triage.ranking import describe_tally
 from pubsift.triage.summary import describe_cuts
-from pubsift.wording import count, some
+from pubsift.wording import count, not_among, some
 
 log = logging.getLogger(__name__)
 
@@ -98,10 +98,13 @@ def save_watch(
     """The project keeps a copy of the rules, each in its own line. An empty list drops them."""
     text = None
     if rules is not None:
-        lines = {rule.line: rule.text for rule in read_rules(rules)}
+        parsed, topics = read_rules(rules), topics_of(store)
+        for rule in parsed:
+            if topics and rule.topic and rule.topic.casefold() not in map(str.casefold, topics):
+                cause = not_among(rule.topic, "topic of this project or its model", topics)
+                raise InputError(f"The rule in line {rule.line}: {cause}")
+        lines = {rule.line: rule.text for rule in parsed}
         text = "\n".join(lines.get(line + 1, "") for line in range(max(lines, default=0)))
-        if (model := saved_model(store)) and model.topics:
-            model.rules(rules)  # which checks the topics that they name
     return watching.save(store, query, as_day(since), recall, source, text)
 
 

@@ -14,6 +14,7 @@ from pubsift.errors import ServiceError, UsageError
 from pubsift.progress import Progress
 from pubsift.record import Record
 from pubsift.review import importing
+from pubsift.review.entries import ABSTRACT, TOPIC
 from pubsift.review.placing import Batch, placing
 from pubsift.review.preprints import Versions, alike_records, is_preprint
 from pubsift.review.store import Store
@@ -218,6 +219,8 @@ def next_run(store: Store) -> int:
 def told(store: Store, news: Sequence[News], scores: Mapping[int, Mapping[str, float]]) -> None:
     """`scores` are each paper's, by topic, or under "" from a model with none."""
     with store.writing():
-        store.scores.add(SCORER, ((paper, max(own.values())) for paper, own in scores.items()))
+        for topic in {topic for own in scores.values() for topic in own}:
+            pairs = ((paper, own[topic]) for paper, own in scores.items())
+            store.scores.add(SCORER, pairs, TOPIC + topic if topic else ABSTRACT)
         store.watches.note_told(news, next_run(store))
         store.settings.count_up("digests")

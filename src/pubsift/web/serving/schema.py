@@ -4,6 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from pubsift.sections import SECTION_KINDS
+
 
 class Limits(BaseModel):
     bytes: int = Field(default=5_000_000, description="In a request's body.")
@@ -20,6 +22,20 @@ class _Open(BaseModel):
     model_config = ConfigDict(extra="allow")
 
 
+class Section(BaseModel):
+    kind: str = Field("", description=f"{', '.join(SECTION_KINDS)}; or else the heading tells it.")
+    heading: str = ""
+    text: str
+
+
+class Passage(BaseModel):
+    topic: str = Field("", description="From a model with topics.")
+    section: str
+    heading: str
+    text: str
+    score: float
+
+
 class Paper(_Open):
     """A record as in a JSON Lines file. Without a text, it is fetched. Other fields come back."""
 
@@ -28,6 +44,9 @@ class Paper(_Open):
     doi: str | None = None
     title: str | None = None
     abstract: str | None = None
+    body: str | dict[str, str] | list[Section] | None = Field(
+        None, description="The full text: plain, by heading, or as sections."
+    )
 
 
 class ScoreRequest(BaseModel):
@@ -53,6 +72,7 @@ class ScoredPaper(_Open):
     kept_for: list[str] = Field([], description="From a model with topics.")
     scores: dict[str, float] = Field({}, description="By topic.")
     whys: dict[str, str] = Field({}, description="By topic.")
+    passages: list[Passage] = Field([], description="The best of its body, if it has one.")
     pmid: str | None
     doi: str | None
     title: str

@@ -1,7 +1,11 @@
 import json
 import re
+import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 from helpers import csv_rows, invented, json_lines, unlabelled
@@ -258,3 +262,16 @@ def test_a_preprint_that_appears_in_a_journal_is_told_as_that(project, server, e
     assert (result.new, result.published) == (0, 1)
     assert result.records[0].pmid == "9" and result.records[0].extra["watch_preprint"] == "PPR1"
     assert "was the preprint PPR1" in result.digest.read_text()
+
+
+def test_a_watch_of_format_1_goes_on_where_it_stopped(server, tmp_path):
+    path = shutil.copy(Path(__file__).parents[1] / "fixtures" / "review-1.pubsift", tmp_path)
+    with closing(sqlite3.connect(path)) as old, old:
+        old.execute("INSERT INTO watches VALUES ('roots', ?1, 0.8, ?1)", [str(TODAY)])
+        old.execute("INSERT INTO watched VALUES ('7', 'roots', ?, NULL, 1, '')", [str(TODAY)])
+        old.execute("INSERT INTO watched VALUES ('8', 'roots', ?, 1, 0, '')", [str(TODAY)])
+    published(server, 1, first=7, topic="listed before")
+    published(server, 2, first=8, topic="roots")
+    with pubsift.Project(path) as project:
+        assert sorted(record.pmid for record in project.update().records) == ["7", "9"]
+        assert (project.watches[-1].source, project.watches[-1].recall) == ("pubmed", 0.8)

@@ -268,10 +268,10 @@ def test_a_watch_of_format_1_goes_on_where_it_stopped(server, tmp_path):
     path = shutil.copy(Path(__file__).parents[1] / "fixtures" / "review-1.pubsift", tmp_path)
     with closing(sqlite3.connect(path)) as old, old:
         old.execute("INSERT INTO watches VALUES ('roots', ?1, 0.8, ?1)", [str(TODAY)])
-        old.execute("INSERT INTO watched VALUES ('7', 'roots', ?, NULL, 1, '')", [str(TODAY)])
-        old.execute("INSERT INTO watched VALUES ('8', 'roots', ?, 1, 0, '')", [str(TODAY)])
-    published(server, 1, first=7, topic="listed before")
-    published(server, 2, first=8, topic="roots")
+        old.execute("INSERT INTO watched VALUES ('707', 'roots', ?, NULL, 1, '')", [str(TODAY)])
+        old.execute("INSERT INTO watched VALUES ('708', 'roots', ?, 1, 0, '')", [str(TODAY)])
+    published(server, 1, first=707, topic="listed before")
+    published(server, 2, first=708, topic="roots")
     with pubsift.Project(path) as project:
-        assert sorted(record.pmid for record in project.update().records) == ["7", "9"]
+        assert sorted(record.pmid for record in project.update().records) == ["707", "709"]
         assert (project.watches[-1].source, project.watches[-1].recall) == ("pubmed", 0.8)

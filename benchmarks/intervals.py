@@ -10,6 +10,7 @@ from runs import print_table
 from scipy.stats import hypergeom
 
 import pubsift
+from pubsift.api.model import Model
 from pubsift.triage.audit.bounds import Stratum, assured_recall, recall_interval
 from pubsift.triage.audit.findings import Audit
 from pubsift.triage.audit.sample import Pile, Plan
@@ -86,7 +87,7 @@ def real_audits(recall: float) -> list[str]:
 
 
 @cache
-def ranked_model() -> object:
+def ranked_model() -> Model:
     papers = pubsift.read(TRAIN["ACT"][1])
     top = pubsift.train(papers[::25], model="linear").rank(papers)[:900]
     return pubsift.train(top, model="linear", ranked_order=True)

@@ -78,7 +78,7 @@ def test_a_topic_that_cannot_be_measured_is_reported_and_spoils_no_other(topic_m
     assert result.micro.kept == alone.kept + survey.kept
     assert result.left_out.keys() == {"survey", "language", "rare", "unheard"}
     assert "it has no model" in result.left_out["rare"]
-    assert "'unheard' is not in the macro average: the model has no such topic" in str(result)
+    assert "as the model has no such topic: 'unheard'" in str(result)
     json.dumps(result.to_dict(), allow_nan=False)
 
 

@@ -96,7 +96,7 @@ class Sheets:
     @classmethod
     def read(cls, judged: Input, label_column: str | None) -> "Sheets":
         """`label_column` may be meant for the audited papers, so a file need not have it."""
-        records = []
+        records: list[Record] = []
         if label_column:
             for item in judged.items:
                 own = Input([item], judged.options)

@@ -82,7 +82,7 @@ def with_intervals(rows: Mapping[str, Figures], measure: str) -> str:
     axes = _axes("", "", size=(5.2, 0.8 + 0.27 * len(rows)))
     others = [figures.against for figures in rows.values()]
     gap = 0.16 if any(others) else 0.0
-    sides = [
+    sides: list[tuple[str, str, str, float, Sequence[Figures | None]]] = [
         ("model", _MODEL, "o", -gap, list(rows.values())),
         ("other model", _OTHER, "s", gap, others),
     ]

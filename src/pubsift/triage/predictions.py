@@ -22,6 +22,8 @@ from pubsift.wording import count, for_caller
 
 log = logging.getLogger(__name__)
 
+_TIER = 1e4  # more than any log-odds, and the same for all topics, so that they can be pooled
+
 Judged = NDArray[np.int8]  # for each paper: 1, 0 or `NOT_JUDGED`
 
 
@@ -76,7 +78,7 @@ class Predictions:
         self, topic: str, judged: Judged, only_rules: Sequence[int] | None = None
     ) -> Outcome:
         verdicts, places = self.verdicts(topic, only_rules), np.flatnonzero(judged != NOT_JUDGED)
-        merit, kept = verdicts.merit[places], verdicts.keep[places]
+        merit, kept = (verdicts.logits - _TIER * verdicts.tiers)[places], verdicts.keep[places]
         return Outcome(judged[places] == 1, merit, kept, self._ties[places], places, len(judged))
 
     @cached_property

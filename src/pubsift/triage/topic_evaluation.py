@@ -1,5 +1,6 @@
 """Measures each of a model's topics on the papers judged for it, and averages over them."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -52,8 +53,12 @@ class TopicEvaluation(Result):
 
     @property
     def notes(self) -> list[str]:
+        by_reason: defaultdict[str, list[str]] = defaultdict(list)
+        for name, reason in self.left_out.items():
+            by_reason[reason].append(repr(name))
         return [
-            f"{name!r} is not in the macro average: {why}." for name, why in self.left_out.items()
+            f"Not in the macro average, as {why}: {some(names, 20)}."
+            for why, names in by_reason.items()
         ]
 
     @property
@@ -81,7 +86,7 @@ def evaluate_topics(trial: Trial, labels: Mapping[str, Judged], source: str) -> 
     """`labels` spells the model's topics as it does."""
     models, other = trial.ours.models, trial.other_name
     left_out = {
-        name: f"it has no model, since {models.left_out[name]}"
+        name: f"it has no model ({models.left_out[name]})"
         if name in models.left_out
         else "the model has no such topic"
         for name in labels
@@ -100,7 +105,7 @@ def evaluate_topics(trial: Trial, labels: Mapping[str, Judged], source: str) -> 
             topics[name] = Figures(**figures_of(ours, theirs, other))
             left_out[name] = f"{'every' if ours.labels.any() else 'no'} judged paper has it"
         if trial.theirs and not theirs:
-            left_out[name] = f"{other} has no such topic, so it is in neither average"
+            left_out[name] = f"{other} has no such topic"
         else:
             pooled.append((ours, theirs))
 

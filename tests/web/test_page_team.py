@@ -1,6 +1,6 @@
 """Several readers: their names, their copies, and their conflicts."""
 
-from browsing import decisions, drop, go, press, push
+from browsing import decisions, drop, go, press, push, settle
 from helpers import invented, reviewing, unlabelled
 from playwright.sync_api import expect
 
@@ -49,6 +49,7 @@ def test_names_are_given_to_earlier_work_changed_and_joined(project, visit):
     push(page, "Change")
     assert len(project.status().stopping) == 1
     page.reload()
+    settle(page)
     go(page, "Progress")
     expect(page.locator("[data-count=relevant]")).to_have_text("2")
 

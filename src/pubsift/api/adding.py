@@ -7,14 +7,14 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pubsift.api.papers import Input, Papers
+from pubsift.api.papers import Input, Papers, as_path
 from pubsift.api.topics import ALL_TOPICS, Listed, TopicLabels, is_by_topic
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.cleaning.columns import LabelUse, plain
 from pubsift.formats.project_file import is_project
 from pubsift.progress import Progress
 from pubsift.record import Record
-from pubsift.review import importing
+from pubsift.review.documents import bodies
 from pubsift.review.entries import (
     IRRELEVANT,
     RELEVANT,
@@ -37,6 +37,7 @@ class Gathered:
 
     batches: list[Batch]
     projects: list[Path]
+    paths: list[Path]  # of the batches, among which their full texts are
 
     @classmethod
     def of(
@@ -68,14 +69,16 @@ class Gathered:
                 "A colleague's project brings its own search log. Leave out the source, method, "
                 "date and strategy."
             )
-        return cls([_found_by(search, batch) for batch in batches], projects)
+        paths = [path for part in parts for path in part.papers.paths if not is_project(path)]
+        return cls([_found_by(search, batch) for batch in batches], projects, paths)
 
     def add_to(self, store: Store, reviewer: str | None, progress: Progress) -> Added:
         name, added = store.reviewer(reviewer) if reviewer else "", Added()
         if any(path.samefile(store.path) for path in self.projects):
             raise InputError(f"{store.path}: a project can't be added to itself.")
         if self.batches:
-            added += importing.add(store, self.batches, progress, name)
+            new, attached = bodies.add(store, self.batches, self.paths, progress, name)
+            added += replace(new, full_texts=attached)
         for path in self.projects:
             with closing(Store(path)) as other:
                 copy = Copy.of(other)
@@ -92,12 +95,14 @@ class _Part:
     topic: str = ALL_TOPICS
 
     def batches(self, projects: Sequence[Path], progress: Progress) -> Iterator[Batch]:
-        items, options = self.papers.items, self.papers.options
-        in_memory = [item for item in items if not isinstance(item, str | os.PathLike)]
-        yield from self._read(Input(list(in_memory), options), progress)
-        for path in self.papers.paths:
-            if self.label is not None or path not in projects:
-                yield from self._read(Input([path], options), progress)
+        copies = projects if self.label is None else []
+        items = [
+            item
+            for item in self.papers.items
+            if not (isinstance(item, str | os.PathLike) and as_path(item) in copies)
+        ]
+        for papers in replace(self.papers, items=items).apart():
+            yield from self._read(papers, progress)
 
     def _read(self, papers: Input, progress: Progress) -> Iterator[Batch]:
         """Give a batch for each file, since a folder or an archive may hold several."""
@@ -108,8 +113,9 @@ class _Part:
         kind = {None: "papers", 1: RELEVANT, 0: IRRELEVANT}[label]
         if self.label is not None:
             records = [replace(record, label=label) for record in records]
-        for file, own in itertools.groupby(zip(files, records, strict=True), lambda pair: pair[0]):
-            yield Batch(Path(file).name or "given in Python", [record for _, record in own], kind)
+        names = map(bodies.source_of, files, records)
+        for name, own in itertools.groupby(zip(names, records, strict=True), lambda pair: pair[0]):
+            yield Batch(name or "given in Python", [record for _, record in own], kind)
 
 
 def _listed(given: Listed, label: int) -> list[_Part]:

@@ -39,6 +39,7 @@ class Added:
     round: int = 0  # the search round that it opened, if any
     described: int = field(default=0, compare=False)  # known files whose search is now another
     topics: tuple[str, ...] = ()  # that are new to the project
+    full_texts: int = 0  # that came with the papers, and were attached
 
     def __add__(self, other: "Added") -> "Added":
         sums = {name: value + getattr(other, name) for name, value in vars(self).items()}
@@ -58,6 +59,8 @@ class Added:
             parts.append(f"{count(self.doubtful, 'doubtful pair')} can be settled on the page.")
         if self.judgements:
             parts.append(f"Took over {count(self.judgements, 'judgement')}.")
+        if self.full_texts:
+            parts.append(f"Attached {count(self.full_texts, 'full text')}.")
         if self.topics:
             parts.append(f"New topics: {some(self.topics, 12)}.")
         return " ".join(parts)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from pubsift.models.linear import Linear, LinearSettings
-from pubsift.models.shared.base import Arrays, Evidence, Floats
+from pubsift.models.shared.base import Arrays, Evidence, Floats, Together
 from pubsift.models.shared.device import choose_device
 from pubsift.models.shared.encoder import DESIGN, SMALL, Encoder, by_length, by_word, pretrained
 from pubsift.models.shared.settings import Range, setting
@@ -52,6 +52,15 @@ class Embedding(Linear):
     def untrained(self) -> Self:
         model = super().untrained()
         model._encoder = self._encoder
+        return model
+
+    def together(self, family: Sequence[Self]) -> Together:
+        return Together(family)
+
+    def sibling(self, arrays: Arrays) -> Self:
+        model = self.untrained()
+        Linear.restore(model, arrays)
+        model.family = self.family
         return model
 
     def dense_features(

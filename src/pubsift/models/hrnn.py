@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, cast
 import torch
 from torch import Tensor, nn
 
-from pubsift.models.shared.base import Evidence
+from pubsift.models.shared.base import TopicEvidence
 from pubsift.models.shared.batch import Batch
 from pubsift.models.shared.layers import AttentionPool, BiGRU, BiLSTM, Dropout, Ragged
 from pubsift.models.shared.network import Network, NetworkSettings, weigh
@@ -88,7 +88,7 @@ class HRNN(Network[HRNNSettings]):
     def reader(self, dim: int) -> nn.Module:
         return HRNNReader(dim, self.settings)
 
-    def weigh_sentences(self, documents: Sequence[Document]) -> list[Evidence]:
+    def sentences_by_topic(self, documents: Sequence[Document]) -> list[TopicEvidence]:
         """Take the gradient at the sentence vectors, which costs little more than scoring."""
         reader, evidence = cast(HRNNReader, self.stack.reader), []
         for part, batch in self.batches(documents):

@@ -1,19 +1,20 @@
 """Logistic regression on words, their parts and pairs, the title, word vectors and fields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pubsift.models.shared.base import Arrays, Evidence, Examples, Floats, Model
+from pubsift.models.shared.base import Arrays, Evidence, Examples, Floats, Model, Together
 from pubsift.models.shared.field_model import FieldModel
-from pubsift.models.shared.ngrams import Words
+from pubsift.models.shared.linear_scorer import LinearScorer
 from pubsift.models.shared.settings import Range, Space, setting
+from pubsift.models.shared.tfidf import Tfidf, batches
 from pubsift.progress import Progress
 from pubsift.text.table import Table
 from pubsift.text.vocabulary import Document
@@ -22,7 +23,6 @@ if TYPE_CHECKING:  # scoring can do without the imports that fitting needs
     from pubsift.models.shared.linear_features import LinearFeatures
 
 _STATE = ("keys", "idf", "weights", "title_weights", "vector_weights", "offsets")
-_AT_ONCE = 512  # documents
 
 
 @dataclass(frozen=True)
@@ -67,18 +67,43 @@ class Linear(Model[LinearSettings]):
     def fit(
         self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
     ) -> None:
-        from pubsift.models.shared.regression import regression, trust_in
+        self._fit([self], examples, progress)
+
+    def fit_topics(
+        self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
+    ) -> list[Self]:
+        family = [copy(self) for _ in examples.columns.T]
+        self._fit(family, examples, progress)
+        return family
+
+    def together(self, family: Sequence[Self]) -> Together:
+        return LinearScorer(family)
+
+    def _fit(self, family: Sequence[Self], examples: Examples, progress: Progress) -> None:
+        """Give each topic's model its weights, over this one's n-grams.
+
+        Several topics get a ridge regression, which ranks as well in a quarter of the time.
+        """
+        from pubsift.models.shared.regression import regression, ridge, trust_in
 
         progress(0.0)
-        features, targets = self.features(examples.documents, progress), examples.targets
+        features, targets = self.features(examples.documents, progress), examples.columns
         blocks = features.blocks(self.settings, targets, np.ones(len(targets), bool))
-        trust, known = 0.0, self._adopt(self.source, features)
+        for model in family:
+            model.keys, model.idf = self.keys, self.idf
+            model._adopt(self.source)
+        trust, known = 0.0, np.zeros(targets.shape)
         if self.source:
+            known = self._logits(features)[:, None]
             trust = trust_in(known, list(blocks.values()), targets, self.settings.c)
-        fitted, intercept = regression([*blocks.values()], targets, self.settings.c, trust * known)
-        change = {n: blocks[n].by_column(own) for n, own in zip(blocks, fitted, strict=True)}
-        self._add(trust, change, intercept, features)
-        self.fields = FieldModel.fit(examples, vars(self.settings))
+        solve = ridge if len(family) > 1 else regression
+        fitted, intercepts = solve([*blocks.values()], targets, self.settings.c, trust * known)
+        changes = {n: blocks[n].by_column(own) for n, own in zip(blocks, fitted, strict=True)}
+        fields = FieldModel.fit(examples, vars(self.settings))
+        for topic, model in enumerate(family):
+            change = {name: own[:, topic] for name, own in changes.items()}
+            model._add(trust, change, intercepts[topic], features)
+            model.fields = fields[topic]
         if self.source:
             self.fields = self.fields.plus(self.source.fields, trust)
         progress(1.0)
@@ -90,8 +115,8 @@ class Linear(Model[LinearSettings]):
         dense = self.dense_features(documents, progress)
         common = self._choose_ngrams(documents)
         self._forget()
-        ngrams = sparse.vstack([self._tfidf(words)[0] for words in _batches(documents)], "csr")
-        titles = [self._title_tfidf(words.titles())[0] for words in _batches(documents)]
+        ngrams = sparse.vstack([self.tfidf.ngrams(words)[0] for words in batches(documents)], "csr")
+        titles = [self.tfidf.titles(words.titles())[0] for words in batches(documents)]
         idf = np.append(1, self.idf[: len(self.vocabulary) - 1])
         return LinearFeatures(
             self.vocabulary, idf, ngrams, common, sparse.vstack(titles, "csr"), dense
@@ -101,7 +126,7 @@ class Linear(Model[LinearSettings]):
         self, documents: Sequence[Document], progress: Progress
     ) -> dict[str, Floats]:
         """Give blocks of features, each under the name of the setting that weighs it."""
-        parts = [np.hstack(list(self._averages(words)[0])) for words in _batches(documents)]
+        parts = [np.hstack(list(self.tfidf.averages(words)[0])) for words in batches(documents)]
         return {"vector_weight": np.concatenate(parts, dtype=np.float64)}
 
     def dense_width(self) -> int:
@@ -111,22 +136,14 @@ class Linear(Model[LinearSettings]):
         """Give a rougher model, which needs no tagger and no fields."""
         model = copy(self)
         model.settings, model.fields = replace(self.settings, entities=False), FieldModel()
+        model._forget()
         return model
 
     def score(self, documents: Sequence[Document]) -> Floats:
-        intercept, average = self.offsets[:2]
-        parts = [np.zeros(0)]
-        for words in _batches(documents):
-            means = np.einsum("kbd,kd->b", self._averages(words)[0], self._mean_weights)
-            logits = self._tfidf(words)[0] @ self._ngram_weights + means
-            if len(self.title_weights):
-                logits += self._title_tfidf(words.titles())[0] @ self.title_weights
-            parts.append(intercept + logits - average * (words.sizes > 0))
-        return np.concatenate(parts) + self.fields.logits(documents)
+        return self._scorer.score(documents)[:, 0]
 
     def weigh_words(self, documents: Sequence[Document]) -> list[Evidence]:
-        """Share the log-odds, less the intercept and the fields' part, exactly among the words."""
-        return [evidence for words in _batches(documents) for evidence in self._evidence(words)]
+        return [evidence.of_topic(0) for evidence in self._scorer.weigh_words(documents)]
 
     def weigh_fields(self, document: Document) -> list[tuple[str, float]]:
         return self.fields.shares(document.fields)
@@ -147,8 +164,8 @@ class Linear(Model[LinearSettings]):
         ):
             raise ValueError("the linear model's weights don't fit its features")
 
-    def _adopt(self, source: Self | None, features: "LinearFeatures") -> Floats:
-        """Start from the source's weights, or from none. Give the log-odds that they make."""
+    def _adopt(self, source: Self | None) -> None:
+        """Start from the source's weights, or from none."""
         self.weights = np.zeros(len(self.keys), np.float32)
         self.title_weights = np.zeros(len(self.vocabulary), np.float32)
         self.vector_weights = np.zeros(self.dense_width(), np.float32)
@@ -156,6 +173,8 @@ class Linear(Model[LinearSettings]):
             self.weights[np.searchsorted(self.keys, source.keys)] = source.weights
             self.title_weights[: len(source.title_weights)] = source.title_weights
             self.vector_weights[:] = source.vector_weights
+
+    def _logits(self, features: "LinearFeatures") -> Floats:
         dense = np.hstack(list(features.dense.values()))
         logits: Floats = (dense - dense.mean(axis=0)) @ self.vector_weights
         logits += features.ngrams[:, 1:] @ self.weights + features.titles @ self.title_weights
@@ -168,7 +187,7 @@ class Linear(Model[LinearSettings]):
         for weights in (self.weights, self.title_weights, self.vector_weights):
             weights *= trust
         self.weights[features.common - 1] += change["ngrams"]
-        parts = change.get("subword_weight", 0) + change.get("focus_weight", 0)
+        parts = change.get("subword_weight", 0)
         self.weights[: len(self.vocabulary) - 1] += (parts + np.zeros(len(self.vocabulary)))[1:]
         self.title_weights += change.get("title_weight", 0)
         offsets, start = [intercept], 0
@@ -179,33 +198,13 @@ class Linear(Model[LinearSettings]):
         self.offsets = np.array(offsets)
         self._forget()
 
-    def _evidence(self, words: Words) -> Iterator[Evidence]:
-        intercept, average = self.offsets[:2].tolist()
-        values, counts, columns = self._tfidf(words)
-        values.data *= self._ngram_weights[values.indices] / counts.data
-        each = words.each(values, columns)
-        shares, pairs = each[::2].sum(axis=0), each[1::2].sum(axis=0) / 2
-        shares += pairs + np.roll(pairs, 1) - average / words.sizes[words.owner]
-
-        _, lengths, counts = self._averages(words)
-        rows = self.vocabulary.vector_rows(words.ids)
-        every_time, once = self._vector_scores[:, rows] / lengths[:, words.owner]
-        shares += every_time + once / np.maximum(words.each(counts, rows[None])[0], 1)
-        if len(self.title_weights):
-            values, counts = self._title_tfidf(titles := words.titles())
-            values.data *= self.title_weights[values.indices] / counts.data
-            shares[words.in_title] += titles.each(values, titles.ids[None])[0]
-        unshared = intercept + self.fields.logits(words.documents)
-        for own, rest in zip(np.split(shares, words.ends[:-1]), unshared.tolist(), strict=True):
-            yield Evidence(rest + float(own.sum()), own)
-
     def _choose_ngrams(self, documents: Sequence[Document]) -> NDArray[np.intp]:
         """Take the common n-grams, and give their columns.
 
         Every other word is taken too, since its parts may be common. So a word's column is its id.
         """
         each = []
-        for words in _batches(documents):
+        for words in batches(documents):
             keys = words.ngrams(self.settings.entities)
             distinct, columns = np.unique(np.append(0, keys), return_inverse=True)
             counts = words.counts(columns[1:].reshape(keys.shape), len(distinct))
@@ -222,76 +221,15 @@ class Linear(Model[LinearSettings]):
             self.idf[np.searchsorted(self.keys, self.source.keys[seen])] = self.source.idf[seen]
         return np.sort(np.searchsorted(self.keys, common)) + 1
 
-    def _tfidf(self, words: Words) -> tuple[Any, Any, NDArray[np.int64]]:
-        """Give a unit vector for each document, the counts behind it, and each n-gram's column."""
-        columns = words.ngrams(self.settings.entities)
-        columns[0], columns[1:] = (
-            self._word_columns.take(words.ids),
-            self._table.columns(columns[1:]),
-        )
-        counts = words.counts(columns, len(self.keys) + 1)
-        return self._weighted(counts), counts, columns
-
-    def _title_tfidf(self, titles: Words) -> tuple[Any, Any]:
-        counts = titles.counts(titles.ids[None], len(self.vocabulary))
-        return self._weighted(counts), counts
-
-    def _weighted(self, counts: Any) -> Any:
-        values = counts.copy()
-        values.data = (1 + np.log(counts.data)) * self._idf.take(counts.indices)
-        squares = np.append(0, np.cumsum(np.square(values.data), dtype=np.float64))
-        values.data /= np.repeat(np.sqrt(np.diff(squares[values.indptr])), np.diff(values.indptr))
-        return values
-
-    def _averages(self, words: Words) -> tuple[NDArray[np.float32], NDArray[np.float32], Any]:
-        """Give two sums of word vectors at length 1, their former lengths, and the words' counts.
-
-        One counts a word each time that it stands, the other once.
-        """
-        vectors = self.vocabulary.vectors
-        counts = words.counts(self.vocabulary.vector_rows(words.ids)[None], len(vectors))
-        present, again = counts.sign(), counts.copy()
-        again.data -= 1
-        again.eliminate_zeros()
-        once = present @ vectors
-        sums = np.stack([once + again @ vectors, once])
-        lengths = np.maximum(np.sqrt(np.einsum("kbd,kbd->kb", sums, sums)), 1e-9)
-        return sums / lengths[:, :, None], lengths, counts
+    @cached_property
+    def tfidf(self) -> Tfidf:
+        return Tfidf(self.vocabulary, self.keys, self.idf, self.settings.entities)
 
     @cached_property
-    def _table(self) -> Table:
-        return Table(self.keys)
-
-    @cached_property
-    def _word_columns(self) -> NDArray[np.int32]:
-        return self._table.columns(np.arange(len(self.vocabulary))).astype(np.int32)
-
-    @cached_property
-    def _idf(self) -> NDArray[np.float32]:
-        return np.append(0, self.idf).astype(np.float32)
-
-    @cached_property
-    def _ngram_weights(self) -> NDArray[np.float32]:
-        return np.append(0, self.weights).astype(np.float32)
-
-    @cached_property
-    def _mean_weights(self) -> NDArray[np.float32]:
-        return self.vector_weights[: 2 * self.vocabulary.codes.shape[1]].reshape(2, -1)
-
-    @cached_property
-    def _vector_scores(self) -> NDArray[np.float32]:
-        return self._mean_weights @ self.vocabulary.vectors.T
+    def _scorer(self) -> LinearScorer:
+        return LinearScorer([self])
 
     def _forget(self) -> None:
-        for name, member in vars(Linear).items():
-            if isinstance(member, cached_property):
-                vars(self).pop(name, None)
-
-
-def _batches(documents: Sequence[Document]) -> Iterator[Words]:
-    return (Words(documents[at : at + _AT_ONCE]) for at in range(0, len(documents), _AT_ONCE))
-
-
-def _scales(block: Floats, length: float) -> Floats:
-    spread = np.sqrt(block.var(axis=0).sum())
-    return np.full(block.shape[1], length / max(spread, 0.05))  # alike papers are not blown up
+        """Drop what was worked out from the state, which is about to change."""
+        for name in ("tfidf", "_scorer"):
+            vars(self).pop(name, None)

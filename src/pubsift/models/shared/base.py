@@ -25,6 +25,8 @@ spare_the_gpu = ContextVar("spare_the_gpu", default=False)
 
 @dataclass(frozen=True)
 class Examples:
+    """With several topics, `labels` and `soft` have a column for each; NaN is for not judged."""
+
     documents: Sequence[Document]
     labels: NDArray[np.bool_]
     soft: Floats | None = None  # the chance that each is relevant, where some labels are guesses
@@ -32,6 +34,21 @@ class Examples:
     @property
     def targets(self) -> Floats:
         return self.labels.astype(np.float64) if self.soft is None else self.soft
+
+    @property
+    def columns(self) -> Floats:
+        """The targets as [papers, topics]."""
+        return self.targets if self.labels.ndim == 2 else self.targets[:, None]
+
+    @property
+    def rarer(self) -> NDArray[np.int64]:
+        """For each topic, the number of papers in its smaller class."""
+        columns = self.columns
+        return np.minimum((columns > 0.5).sum(axis=0), (columns <= 0.5).sum(axis=0))
+
+    def of_topic(self, topic: int) -> "Examples":
+        targets = self.columns[:, topic]
+        return Examples(self.documents, targets > 0.5).where(np.isfinite(targets))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -62,6 +79,17 @@ class TopicEvidence:
 
     logits: Floats  # [topics]
     weights: Floats  # [words or sentences, topics]
+
+    def of_topic(self, topic: int) -> Evidence:
+        return Evidence(float(self.logits[topic]), self.weights[:, topic])
+
+    def by_sentence(self, document: Document) -> "TopicEvidence":
+        """Add up the weights of each sentence's words."""
+        sums = np.zeros((len(document.lengths), len(self.logits)))
+        if (filled := document.lengths > 0).any():
+            starts = np.cumsum(document.lengths) - document.lengths
+            sums[filled] = np.add.reduceat(self.weights, starts[filled])
+        return TopicEvidence(self.logits, sums)
 
 
 @dataclass(frozen=True)
@@ -106,6 +134,16 @@ class Model(ABC, Generic[SettingsT]):
         self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
     ) -> None:
         """Learn from `examples`, afresh or from `source`. `held_out` only says when to stop."""
+
+    def fit_topics(
+        self, examples: Examples, held_out: Examples | None, seed: int, progress: Progress
+    ) -> list[Self]:
+        """Give a fitted model for each topic. Those that share their work are a family."""
+        models = [self.untrained() for _ in examples.columns.T]
+        for topic, part in enumerate(progress.split([("", 1)] * len(models))):
+            own = held_out.of_topic(topic) if held_out else None
+            models[topic].fit(examples.of_topic(topic), own or None, seed, part)
+        return models
 
     @abstractmethod
     def score(self, documents: Sequence[Document]) -> Floats:
@@ -158,11 +196,8 @@ class Together:
         return np.column_stack([model.score(documents) for model in self.models])
 
     def weigh_sentences(self, documents: Sequence[Document]) -> list[TopicEvidence]:
-        return side_by_side([model.weigh_sentences(documents) for model in self.models])
-
-
-def side_by_side(by_topic: Sequence[Sequence[Evidence]]) -> list[TopicEvidence]:
-    return [
-        TopicEvidence(np.array([e.logit for e in own]), np.column_stack([e.weights for e in own]))
-        for own in zip(*by_topic, strict=True)
-    ]
+        each = zip(*(model.weigh_sentences(documents) for model in self.models), strict=True)
+        return [
+            TopicEvidence(np.array([e.logit for e in es]), np.column_stack([e.weights for e in es]))
+            for es in each
+        ]

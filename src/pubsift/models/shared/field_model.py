@@ -8,6 +8,7 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -34,20 +35,18 @@ class FieldModel:
     tables: dict[str, dict[str, tuple[float, float]]] = field(default_factory=dict)
 
     @classmethod
-    def fit(cls, examples: Examples, weights: Mapping[str, float]) -> "FieldModel":
-        tables = {}
+    def fit(cls, examples: Examples, weights: Mapping[str, float]) -> list["FieldModel"]:
+        """Give one for each topic."""
+        models = [cls() for _ in examples.columns.T]
         for name, setting in WEIGHT_OF.items():
             having = examples.where(np.array([name in d.fields for d in examples.documents], bool))
-            weight = weights.get(setting, 0.0)
-            if weight and np.bincount(having.labels, minlength=2).min() >= _FEWEST:
+            weight, enough = weights.get(setting, 0.0), having.rarer >= _FEWEST
+            if weight and enough.any():
                 values = [document.fields[name] for document in having.documents]
-                tables[name] = _table(values, having.targets, weight)
-        return cls({name: table for name, table in tables.items() if table})
-
-    def logits(self, documents: Sequence[Document]) -> Floats:
-        if not self.tables:
-            return np.zeros(len(documents))
-        return np.array([sum(share for _, share in self.shares(d.fields)) for d in documents], "f8")
+                tables = _tables(values, having.columns[:, enough], weight)
+                for model, table in zip(compress(models, enough), tables, strict=False):
+                    model.tables[name] = table
+        return models
 
     def shares(self, fields: Fields) -> list[tuple[str, float]]:
         """Give each known value of a paper's fields, with what it adds."""
@@ -76,17 +75,48 @@ class FieldModel:
         return cls(json.loads(arrays["fields"].tobytes()) if "fields" in arrays else {})
 
 
-def _table(
+class FieldScorer:
+    """What the fields add in each of several topics, whose models were fitted together."""
+
+    def __init__(self, models: Sequence[FieldModel]) -> None:
+        self._topics, self._tables = len(models), {}
+        for name in WEIGHT_OF:
+            if table := next((m.tables[name] for m in models if name in m.tables), None):
+                weights = np.zeros((len(table), len(models)))
+                for topic, model in enumerate(models):
+                    if own := model.tables.get(name):
+                        weights[:, topic] = [own[value][1] for value in table]
+                rows = {value: row for row, value in enumerate(table)}
+                self._tables[name] = rows, np.array([idf for idf, _ in table.values()]), weights
+
+    def logits(self, documents: Sequence[Document]) -> Floats:
+        logits = np.zeros((len(documents), self._topics))
+        for name, (rows, idf, weights) in self._tables.items():
+            cells = [
+                (paper, rows[value])
+                for paper, document in enumerate(documents)
+                for value in document.fields.get(name, ())
+                if value in rows
+            ]
+            papers, found = np.array(cells, np.intp).reshape(-1, 2).T
+            lengths = np.sqrt(np.bincount(papers, idf[found] ** 2))
+            np.add.at(logits, papers, (idf[found] / lengths[papers])[:, None] * weights[found])
+            logits[np.unique(papers)] += weights[rows[_INTERCEPT]]
+        return logits
+
+
+def _tables(
     values: Sequence[Sequence[str]], targets: Floats, weight: float
-) -> dict[str, tuple[float, float]]:
+) -> list[dict[str, tuple[float, float]]]:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     from pubsift.models.shared.regression import Block, regression
 
     papers = Counter(value for own in values for value in own)
     if not (common := sorted(value for value, number in papers.items() if number > 1)):
-        return {}
+        return []
     finder = TfidfVectorizer(analyzer=list, vocabulary=common)
-    (weights,), intercept = regression([Block(finder.fit_transform(values))], targets, _C)
-    rows = zip(finder.idf_.round(3).tolist(), (weight * weights).round(4).tolist(), strict=True)
-    return dict(zip(common, rows, strict=True)) | {_INTERCEPT: (0.0, weight * intercept)}
+    (weights,), intercepts = regression([Block(finder.fit_transform(values))], targets, _C)
+    keys, idf = [*common, _INTERCEPT], [*finder.idf_.round(3).tolist(), 0.0]
+    columns = (weight * np.vstack([weights, intercepts])).round(4).T.tolist()
+    return [dict(zip(keys, zip(idf, own, strict=True), strict=True)) for own in columns]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pubsift.models.shared.base import Floats, Mask
 from pubsift.models.shared.regression import Block
-from pubsift.models.shared.subwords import focused, parts_of_words, subword_basis
+from pubsift.models.shared.subwords import focus, parts_of_words, subword_basis
 from pubsift.text.vocabulary import Vocabulary
 
 _LEAST_SPREAD = 0.05  # so that the differences between alike papers are not blown up
@@ -32,13 +32,13 @@ class LinearFeatures:
             "title_weight": (self.titles, self._title_basis),
             **{name: (values, None) for name, values in self._standardised.items()},
         }
-        if settings.focus_weight:
-            basis = focused(self._words[learnt_from], self._word_basis, targets[learnt_from])
-            parts["focus_weight"] = self._words, basis
+        scales = {name: getattr(settings, name) for name in parts}
+        if settings.focus_weight:  # two blocks of the same features act as one of this scale
+            telling = focus(self._words[learnt_from], self._word_basis, targets[learnt_from])
+            scale = np.hypot(settings.subword_weight, settings.focus_weight * telling)
+            scales["subword_weight"] = scale.astype(np.float32)
         return {"ngrams": Block(self._common)} | {
-            name: Block(*part, weight)
-            for name, part in parts.items()
-            if (weight := getattr(settings, name))
+            name: Block(*parts[name], scale) for name, scale in scales.items() if np.any(scale)
         }
 
     def spread(self, name: str) -> float:

@@ -1,4 +1,8 @@
-"""Logistic regression on blocks of features, with soft labels and with log-odds to start from."""
+"""Logistic regression on blocks of features, with soft labels and with log-odds to start from.
+
+Targets, log-odds and weights have a column for each topic, and all are fitted at once. A target is
+NaN where the paper is not judged for that topic.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +10,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
@@ -20,12 +23,13 @@ _INTERCEPT_VARIANCE = 25.0  # a penalty too slight to matter
 _TOLERANCE = 0.01  # in log-odds
 # Newton's first step is a ridge regression. At this multiple of c it ranks much as the last does.
 _RIDGE_C = 0.4
+_ROUGHLY, _MOST_ITERATIONS = 0.03, 100  # of conjugate gradients
 _THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
 class Block:
-    """One kind of feature: `scale * values @ basis`, a product that is never worked out.
+    """One kind of feature: `values @ basis * scale`, a product that is never worked out.
 
     With words as the columns of `values`, and each word's parts or vector as its row of `basis`,
     what is learnt about parts or vectors comes back as one weight for each word.
@@ -33,7 +37,7 @@ class Block:
 
     values: Any  # [papers, columns]
     basis: Any = None  # [columns, features]; None where the columns are the features
-    scale: float = 1.0
+    scale: Any = 1.0  # a number, or [features, topics]
 
     @cached_property
     def _transposed(self) -> tuple[Any, Any]:
@@ -50,12 +54,12 @@ class Block:
         return replace(self, values=self.values[:, used], basis=self.basis[used])
 
     def by_column(self, weights: Floats) -> Floats:
-        columns = weights if self.basis is None else self.basis @ weights.astype(self.basis.dtype)
-        result: Floats = self.scale * columns
-        return result
+        scaled = self.scale * weights
+        columns: Floats = scaled if self.basis is None else self.basis @ scaled
+        return columns
 
     def logits(self, weights: Floats) -> Floats:
-        result: Floats = self.values @ self.by_column(weights).astype(self.values.dtype)
+        result: Floats = self.values @ self.by_column(weights)
         return result
 
     def gradient(self, errors: Floats) -> Floats:
@@ -67,72 +71,97 @@ class Block:
 
 def regression(
     blocks: Sequence[Block], targets: Floats, c: float, known: Floats | float = 0.0, steps: int = 30
-) -> tuple[list[Floats], float]:
-    """Give each block's weights and the intercept, with the two classes weighed equally.
+) -> tuple[list[Floats], Floats]:
+    """Give each block's weights and the intercepts, with the two classes weighed equally.
 
     The weights' L2 penalty is 1 / c. What they give is added to the log-odds that are `known`.
     """
-    compact = [block.compact() for block in blocks]
-    yes, no = (len(targets) * share / (2 * share.sum()) for share in (targets, 1 - targets))
+    compact, judged = [block.compact() for block in blocks], np.isfinite(targets).sum(axis=0)
+    shares = np.nan_to_num([targets, 1 - targets])
+    yes, no = judged * shares / np.maximum(2 * shares.sum(axis=1, keepdims=True), 1e-9)
 
     def kernel(errors: Floats) -> Floats:
         """Give the log-odds of the weights that these errors make."""
-        each = (block.logits(c * block.gradient(errors)) for block in compact)
-        return sum(each, start=np.full(len(errors), _INTERCEPT_VARIANCE * errors.sum()))
+        each = (block.logits(block.gradient(c * errors)) for block in compact)
+        return sum(each, start=np.zeros_like(errors) + _INTERCEPT_VARIANCE * errors.sum(axis=0))
 
-    def loss(errors: Floats, logits: Floats) -> float:
+    def loss(errors: Floats, logits: Floats) -> Floats:
         z = known + logits
-        return float(yes @ np.logaddexp(0, -z) + no @ np.logaddexp(0, z) + errors @ logits / 2)
+        each = yes * np.logaddexp(0, -z) + no * np.logaddexp(0, z) + errors * logits / 2
+        return np.asarray(each.sum(axis=0))
 
     # Newton's method in the dual, which has one unknown for each paper and not for each feature.
-    errors, logits = np.zeros(len(targets)), np.zeros(len(targets))
+    errors, logits = np.zeros((2, *targets.shape))
     with _THREADS.limit(limits=1, user_api="blas"):  # on vectors this short, threads get in the way
         for _ in range(steps):
             chances = expit(known + logits)
             curvature = (yes + no) * np.maximum(chances * (1 - chances), 1e-6)
-            step = _solve(kernel, curvature, yes - (yes + no) * chances - errors)
-            moved, size = kernel(step), 1.0
-            while size > 1e-3 and loss(errors + size * step, logits + size * moved) > loss(
-                errors, logits
-            ):
-                size /= 2
+            step, moved = _solve(kernel, curvature, yes - (yes + no) * chances - errors)
+            size, before = np.ones(len(judged)), loss(errors, logits)
+            for _ in range(10):
+                if not (worse := loss(errors + size * step, logits + size * moved) > before).any():
+                    break
+                size[worse] /= 2
             errors, logits = errors + size * step, logits + size * moved
-            if np.sqrt(np.mean(np.square(moved))) < _TOLERANCE:
+            if np.square(moved).mean(axis=0).max() < _TOLERANCE**2:
                 break
-    weights = [c * block.gradient(errors) for block in compact]
-    return weights, _INTERCEPT_VARIANCE * float(errors.sum())
+    weights = [block.gradient(c * errors) for block in compact]
+    return weights, _INTERCEPT_VARIANCE * errors.sum(axis=0)
 
 
-def _solve(kernel: Callable[[Floats], Floats], curvature: Floats, residual: Floats) -> Floats:
-    """Solve (1 + curvature * kernel) step = residual roughly, by conjugate gradients."""
-    root, shape = np.sqrt(curvature), (len(curvature), len(curvature))
-    system = LinearOperator(shape, lambda v: v + root * kernel(root * v), dtype=np.float64)
-    step: Floats = root * cg(system, residual / root, rtol=0.03, maxiter=100)[0]
-    return step
+def ridge(
+    blocks: Sequence[Block], targets: Floats, c: float, known: Floats
+) -> tuple[list[Floats], Floats]:
+    return regression(blocks, targets, _RIDGE_C * c, known, steps=1)
+
+
+def _solve(
+    kernel: Callable[[Floats], Floats], curvature: Floats, residual: Floats
+) -> tuple[Floats, Floats]:
+    """Solve (1 + curvature * kernel) step = residual roughly. Give the step, and its kernel.
+
+    These are conjugate gradients, for all columns in one pass over the features.
+    """
+    root = np.sqrt(curvature)
+    rest = np.divide(residual, root, out=np.zeros_like(root), where=root > 0)
+    (step, moved), direction = np.zeros((2, *root.shape)), rest
+    square = np.square(rest).sum(axis=0)
+    enough = _ROUGHLY**2 * square
+    for _ in range(_MOST_ITERATIONS):
+        if not (going := square > enough).any():
+            break
+        along = kernel(root * direction)
+        product = direction + root * along
+        size = going * square / np.maximum((direction * product).sum(axis=0), 1e-300)
+        step, moved, rest = step + size * direction, moved + size * along, rest - size * product
+        square, before = np.square(rest).sum(axis=0), square
+        direction = going * (rest + square / np.maximum(before, 1e-300) * direction)
+    return root * step, moved
 
 
 def held_out_logits(
     blocks: Sequence[Block], targets: Floats, c: float, held: Mask, known: Floats | None = None
 ) -> Floats:
     """Learn roughly from the papers that are not `held`, and score those that are."""
-    known = np.zeros(len(targets)) if known is None else known
+    known = np.zeros(targets.shape) if known is None else known
     learnt_from = [block.where(~held) for block in blocks]
-    weights, intercept = regression(
-        learnt_from, targets[~held], _RIDGE_C * c, known[~held], steps=1
-    )
+    weights, intercept = ridge(learnt_from, targets[~held], c, known[~held])
     each = (block.where(held).logits(own) for block, own in zip(blocks, weights, strict=True))
     return sum(each, start=known[held] + intercept)
 
 
 def trust_in(known: Floats, blocks: Sequence[Block], targets: Floats, c: float) -> float:
-    """Take the least multiple of a source's log-odds, unless a greater one ranks clearly better."""
+    """Take the least multiple of a source's log-odds, unless a greater one ranks clearly better.
+
+    This is for one topic.
+    """
     from sklearn.metrics import roc_auc_score
 
-    labels = targets > 0.5
+    labels = targets[:, 0] > 0.5
     if (rarer := min(labels.sum(), (~labels).sum())) < _FOLDS:
         return TRUSTS[0]
     folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
-    least = np.zeros(len(labels))
+    least = np.zeros(targets.shape)
     for fold in range(_FOLDS):
         least[folds == fold] = held_out_logits(blocks, targets, c, folds == fold, TRUSTS[0] * known)
     merits = [roc_auc_score(labels, least + (trust - TRUSTS[0]) * known) for trust in TRUSTS]

@@ -44,12 +44,18 @@ def subword_basis(values: Any, idf: Floats, parts: Any) -> Any:
     return (basis / _length(_squares(values, basis))).astype(np.float32).tocsr()
 
 
-def focused(values: Any, basis: Any, targets: Floats) -> Any:
-    """Scale each part by its correlation with the labels, so that a few telling ones count most."""
-    squares = _squares(values, basis)
-    covariance = (targets - targets.mean()) @ values @ basis
+def focus(values: Any, basis: Any, targets: Floats) -> Floats:
+    """Give [parts, topics] scales by correlation with the labels, so that telling parts count most.
+
+    Scaled so, the parts again have about length 1.
+    """
+    squares = _squares(values, basis)[:, None]
+    judged = np.isfinite(targets)
+    mean = np.nansum(targets, axis=0) / np.maximum(judged.sum(axis=0), 1)
+    covariance = basis.T @ (values.T @ np.where(judged, targets - mean, 0).astype(np.float32))
     telling = np.abs(covariance) / np.sqrt(np.maximum(squares, 1e-12))
-    return basis @ sparse.diags((telling / _length(squares * telling**2)).astype(np.float32))
+    scales: Floats = telling / np.sqrt((squares * telling**2).sum(axis=0)).clip(1e-9)
+    return scales
 
 
 def _squares(values: Any, basis: Any) -> Floats:

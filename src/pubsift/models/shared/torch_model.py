@@ -63,7 +63,7 @@ class TorchModel(Model[TrainingSettingsT], Generic[TrainingSettingsT, StackT]):
 
     def score(self, documents: Sequence[Document]) -> Floats:
         parts = [self.stack(batch).cpu().numpy() for _, batch in self.batches(documents)]
-        return np.concatenate([np.zeros(0), *parts])
+        return np.concatenate(parts, dtype=np.float64) if parts else np.zeros(0)
 
     def arrays(self) -> Arrays:
         return state_arrays(self.stack)

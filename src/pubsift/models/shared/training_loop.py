@@ -66,7 +66,7 @@ def train_network(
 
     Fine-tuning has mixed precision, batches of like lengths, and a rate that rises and falls.
     """
-    if held_out and np.bincount(held_out.labels, minlength=2).min() < _FEWEST_TO_STOP_ON:
+    if held_out and held_out.rarer.sum() < _FEWEST_TO_STOP_ON:
         held_out = None
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     device = trained[0].device
@@ -81,6 +81,7 @@ def train_network(
     scaler = torch.GradScaler(device.type, enabled=half is torch.float16)
     lengths = np.array([len(d.text) for d in examples.documents]) if fine_tuning else None
     targets = torch.as_tensor(examples.targets, dtype=torch.float32, device=device)
+    emphasis = _emphasis(targets)
 
     with repeatable(device):
         for epoch in range(settings.epochs):
@@ -96,7 +97,7 @@ def train_network(
                 with mixed():
                     logits = network(make_batch(_some_bare(documents, settings, order)))
                 optimiser.zero_grad()
-                loss = nn.functional.binary_cross_entropy_with_logits(logits, targets[chosen])
+                loss = _loss(logits, targets[chosen], emphasis)
                 torch.autograd.backward(scaler.scale(loss))
                 scaler.unscale_(optimiser)
                 nn.utils.clip_grad_norm_(trained, settings.clip)
@@ -127,7 +128,10 @@ def draw_batches(
     order: np.random.Generator,
     lengths: NDArray[np.int64] | None,
 ) -> list[NDArray[np.int64]]:
-    fewer, more = sorted([np.flatnonzero(labels), np.flatnonzero(~labels)], key=len)
+    if labels.ndim == 1:
+        fewer, more = sorted([np.flatnonzero(labels), np.flatnonzero(~labels)], key=len)
+    else:  # of several topics, only the papers that have none are thinned out
+        fewer, more = np.flatnonzero(labels.any(axis=1)), np.flatnonzero(~labels.any(axis=1))
     chosen = np.concatenate([fewer, order.permutation(more)[: _MOST_IMBALANCE * len(fewer)]])
     size = min(batch_size, max(_SMALLEST_BATCH, len(chosen) // _FEWEST_STEPS))
     chosen, number = order.permutation(chosen), math.ceil(len(chosen) / size)
@@ -136,6 +140,20 @@ def draw_batches(
     runs = np.arange(len(chosen)) // (_SORTED_BATCHES * size)
     batches = np.array_split(chosen[np.lexsort((lengths[chosen], runs))], number)
     return [batches[place] for place in order.permutation(number)]
+
+
+def _emphasis(targets: Tensor) -> Tensor | None:
+    """Give the weight of each topic's relevant papers, since no draw can balance all topics."""
+    if targets.ndim == 1:
+        return None
+    return ((1 - targets).nansum(dim=0) / targets.nansum(dim=0).clamp(1)).sqrt().clamp(1)
+
+
+def _loss(logits: Tensor, targets: Tensor, emphasis: Tensor | None) -> Tensor:
+    """A NaN target, of a paper that is not judged for a topic, teaches nothing."""
+    return nn.functional.binary_cross_entropy_with_logits(
+        logits, targets.nan_to_num(), targets.isfinite().to(targets.dtype), pos_weight=emphasis
+    )
 
 
 def _some_bare(
@@ -166,8 +184,13 @@ def _merit(
         ]
     scores = torch.cat(parts).cpu().double().sigmoid().numpy()
     scores = np.nan_to_num(scores, nan=0.5)  # a network that has diverged knows nothing
-    if settings.stop_on == "f1":
-        measure = f1_score(held_out.labels, scores >= 0.5, zero_division=0)
-    else:
-        measure = average_precision_score(held_out.labels, scores)
-    return float(measure), -float(log_loss(held_out.labels, scores, labels=[False, True]))
+    measures, losses = [], []
+    for targets, own in zip(held_out.columns.T, scores.reshape(len(scores), -1).T, strict=True):
+        labels, own = targets[np.isfinite(targets)] > 0.5, own[np.isfinite(targets)]
+        if labels.any():
+            by_f1 = settings.stop_on == "f1"
+            measures.append(
+                f1_score(labels, own >= 0.5) if by_f1 else average_precision_score(labels, own)
+            )
+            losses.append(log_loss(labels, own, labels=[False, True]))
+    return float(np.mean(measures)), -float(np.mean(losses))

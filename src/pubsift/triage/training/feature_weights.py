@@ -1,11 +1,13 @@
 """Lets the labels choose the linear model's penalty, and how much each kind of feature counts.
 
 The preset holds unless a change does clearly better on held-out papers. Following every small gain
-ranks worse, and would flatter the held-out scores that set the cut-off.
+ranks worse, and would flatter the held-out scores that set the cut-off. Several topics
+choose together, from their mean loss, and among fewer changes, since each costs more to try.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,13 +15,15 @@ from numpy.typing import NDArray
 
 from pubsift.models.linear import Linear
 from pubsift.models.shared.base import Examples, Floats, Mask
-from pubsift.models.shared.field_model import WEIGHT_OF, FieldModel
+from pubsift.models.shared.field_model import WEIGHT_OF, FieldModel, FieldScorer
 from pubsift.models.shared.linear_features import LinearFeatures
 from pubsift.models.shared.regression import held_out_logits
 from pubsift.progress import Progress
 from pubsift.triage.training.blend import losses
 
-_TEXT_CHOICES = {
+_Choices = Mapping[str, Sequence[float]]
+
+_TEXT_CHOICES: _Choices = {
     "c": (1.0, 16.0),
     "subword_weight": (0.3, 1.4),
     "title_weight": (0.2, 1.1),
@@ -27,10 +31,12 @@ _TEXT_CHOICES = {
     "focus_weight": (0.7, 1.6),
     "encoder_weight": (0.3, 1.5),
 }
+_TOPICS_PRESET: dict[str, Any] = {"c": 16.0, "focus_weight": 0.35}
+_TOPICS_CHOICES = {"c": (4.0,), "focus_weight": (0.0, 1.0)}
 _FIELD_CHOICES = (0.0, 1.5)
 _STANDARD_ERRORS = 2.0  # by which a change must lower the held-out loss
 _ROUNDS = 2  # each makes the one best change
-_FOLDS = 4
+_FOLDS, _TOPICS_FOLDS = 4, 2
 _FEWEST = 8  # papers of each class
 _MOST = 1500  # of each class; more would cost time, and change no choice
 
@@ -43,22 +49,27 @@ def chosen_settings(
     progress: Progress,
 ) -> Any:
     """Give the model's settings, with those that are not `fixed` changed where that helps."""
-    if np.bincount(examples.labels, minlength=2).min() < _FEWEST:
-        return model.settings
-    sample = _sample(examples.labels)
+    settings, choices, number = model.settings, _TEXT_CHOICES, _FOLDS
+    if examples.columns.shape[1] > 1:
+        settings = replace(settings, **{n: v for n, v in _TOPICS_PRESET.items() if n not in fixed})
+        choices, number = _TOPICS_CHOICES, _TOPICS_FOLDS
+    if examples.rarer.max() < _FEWEST:
+        return settings
+    sample = _sample(examples.columns)
     examples = examples.where(sample)
-    folds = [slices[sample] % _FOLDS == fold for fold in range(_FOLDS)]
+    folds = [slices[sample] % number == fold for fold in range(number)]
     reading, *rounds = progress.split([("", 0.2 * model.cost), *[("", 1)] * _ROUNDS])
-    features, settings = model.features(examples.documents, reading), model.settings
+    features = model.features(examples.documents, reading)
 
-    logits = _text_logits(features, settings, examples, folds)
+    text_logits = cache(partial(_text_logits, features, examples.columns, folds))
+    logits = text_logits(settings)
     for part in rounds:
         tried = [(0.0, settings, logits)]
-        others = list(_variations(settings, fixed))
+        others = list(_variations(settings, choices, fixed))
         for place, other in enumerate(others):
             part(place / len(others))
-            theirs = _text_logits(features, other, examples, folds)
-            tried.append((_sure_gain(examples.labels, logits, theirs), other, theirs))
+            theirs = text_logits(other)
+            tried.append((_sure_gain(examples.columns, logits, theirs), other, theirs))
         gain, settings, logits = max(tried, key=lambda trial: trial[0])
         if not gain:
             break
@@ -70,24 +81,26 @@ def chosen_settings(
     return settings
 
 
-def _sample(labels: Mask) -> Mask:
-    chosen, rng = np.zeros(len(labels), bool), np.random.default_rng(0)
-    for label in (False, True):
-        chosen[rng.permutation(np.flatnonzero(labels == label))[:_MOST]] = True
+def _sample(targets: Floats) -> Mask:
+    chosen, rng = np.zeros(len(targets), bool), np.random.default_rng(0)
+    for column in targets.T:
+        for label in (0, 1):
+            papers = rng.permutation(np.flatnonzero(column == label))
+            chosen[papers[: _MOST // targets.shape[1]]] = True
     return chosen
 
 
-def _variations(settings: Any, fixed: Collection[str]) -> Iterator[Any]:
-    for name, values in _TEXT_CHOICES.items():
+def _variations(settings: Any, choices: _Choices, fixed: Collection[str]) -> Iterator[Any]:
+    for name, values in choices.items():
         if hasattr(settings, name) and name not in fixed:
             others = (value for value in values if value != getattr(settings, name))
             yield from (replace(settings, **{name: value}) for value in others)
 
 
 def _text_logits(
-    features: LinearFeatures, settings: Any, examples: Examples, folds: list[Mask]
+    features: LinearFeatures, targets: Floats, folds: list[Mask], settings: Any
 ) -> Floats:
-    logits, targets = np.zeros(len(examples)), examples.targets
+    logits = np.zeros(targets.shape)
     for held in folds:
         blocks = list(features.blocks(settings, targets, ~held).values())
         logits[held] = held_out_logits(blocks, targets, settings.c, held)
@@ -98,19 +111,23 @@ def _field_weight(
     name: str, preset: float, text: Floats, examples: Examples, folds: list[Mask]
 ) -> float:
     """Judge it only on the papers that have the field, so that having it earns nothing."""
-    added = np.zeros(len(examples))
+    added = np.zeros(text.shape)
     for held in folds:
-        model = FieldModel.fit(examples.where(~held), {name: 1.0})
-        added[held] = model.logits(examples.where(held).documents)
-    having = added != 0
-    labels, text, added = examples.labels[having], text[having], added[having]
-    if np.bincount(labels, minlength=2).min() < _FEWEST:
-        return preset
-    gains = {w: _sure_gain(labels, text + preset * added, text + w * added) for w in _FIELD_CHOICES}
+        scorer = FieldScorer(FieldModel.fit(examples.where(~held), {name: 1.0}))
+        added[held] = scorer.logits(examples.where(held).documents)
+    targets, usual = np.where(added != 0, examples.columns, np.nan), text + preset * added
+    gains = {weight: _sure_gain(targets, usual, text + weight * added) for weight in _FIELD_CHOICES}
     best = max(gains, key=lambda weight: gains[weight])
     return best if gains[best] > 0 else preset
 
 
-def _sure_gain(labels: Mask, before: Floats, after: Floats) -> float:
-    gains = losses(before, labels) - losses(after, labels)
+def _sure_gain(targets: Floats, before: Floats, after: Floats) -> float:
+    gains, counted = np.zeros(len(targets)), np.zeros(len(targets), bool)
+    for column, old, new in zip(targets.T, before.T, after.T, strict=True):
+        judged = np.isfinite(column)
+        if np.bincount(labels := column[judged] > 0.5, minlength=2).min() >= _FEWEST:
+            gains[judged] += losses(old[judged], labels) - losses(new[judged], labels)
+            counted |= judged
+    if not len(gains := gains[counted]):
+        return 0.0
     return float(gains.mean() - _STANDARD_ERRORS * gains.std() / np.sqrt(len(gains)))

@@ -12,6 +12,7 @@ from pubsift.errors import PubsiftError
 from pubsift.models import model_class
 from pubsift.models.linear import Linear
 from pubsift.models.shared.base import Examples, Floats, Mask, Model
+from pubsift.models.shared.field_model import FieldScorer
 from pubsift.progress import SILENT, Progress
 from pubsift.text.vocabulary import Document, Vocabulary
 from pubsift.triage.model import Member
@@ -145,7 +146,7 @@ class Trainer:
             assert isinstance(fit.model, Linear)
             documents = self.examples.where(chosen).documents
             held_out[chosen], from_title[chosen] = fit.held_out[chosen], fit.from_title[chosen]
-            from_fields[chosen] = fit.model.fields.logits(documents)
+            from_fields[chosen] = FieldScorer([fit.model.fields]).logits(documents)[:, 0]
             if candidate.settings.entities:  # a cascade's first stage goes without the tagger
                 untagged[chosen] = fit.model.text_only().score(documents)
         model = self.fit(candidate, None, last).model

@@ -72,5 +72,7 @@ class Character(TorchModel[CharacterSettings, CharacterStack]):
             weighed = weigh(self.stack.decide, x, layout, np.arange(len(x)), sizes)
             for document, own, e in zip(part, torch.split(values, sizes), weighed, strict=True):
                 characters = np.cumsum(own.cpu().numpy() >> 6 != 0b10) - 1  # in UTF-8
-                evidence.append(Evidence(e.logits[0], document.by_word(characters, e.weights[:, 0])))
+                evidence.append(
+                    Evidence(e.logits[0], document.by_word(characters, e.weights[:, 0]))
+                )
         return evidence

@@ -112,9 +112,9 @@ class Linear(Model[LinearSettings]):
         """Choose the n-grams, and give these papers' features."""
         from pubsift.models.shared.linear_features import LinearFeatures
 
-        dense = self.dense_features(documents, progress)
         common = self._choose_ngrams(documents)
         self._forget()
+        dense = self.dense_features(documents, progress)
         ngrams = sparse.vstack([self.tfidf.ngrams(words)[0] for words in batches(documents)], "csr")
         titles = [self.tfidf.titles(words.titles())[0] for words in batches(documents)]
         idf = np.append(1, self.idf[: len(self.vocabulary) - 1])

@@ -201,3 +201,8 @@ class Together:
             TopicEvidence(np.array([e.logit for e in es]), np.column_stack([e.weights for e in es]))
             for es in each
         ]
+
+
+def as_one(models: Sequence[Model[Any]]) -> Together:
+    is_family = all(model.family is models[0].family for model in models)
+    return models[0].together(models) if is_family else Together(models)

@@ -1,6 +1,6 @@
 """Chooses members from their held-out scores, and turns those scores into probabilities."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,8 @@ _LEAST_GAIN_OVER_LINEAR = 0.005
 # harm. One that was tried on fewer papers can: the cut-off would rest on those alone.
 _LEAST_EAGER_GAIN, _ABOUT_AS_GOOD = 0.002, 0.02
 _LEAST_SLOPE = 1e-3  # a member that did no better than chance still orders the papers
+
+Trial = tuple[Mapping[str, Scores], Labels]  # two members' scores of one fold, in one topic
 
 
 @dataclass(frozen=True)
@@ -118,13 +120,17 @@ def _clearly_beats(labels: Labels, one: Scores, other: Scores) -> bool:
     return paired_gain(labels, other, one)[1] > _LEAST_GAIN
 
 
-def passes_trial(scores: Mapping[str, Scores], labels: Labels) -> tuple[bool, str]:
+def passes_trial(topics: Sequence[Trial]) -> tuple[bool, str]:
     """Does the second of two members add enough to the first, on one fold, to train its others?"""
-    (first, before), (second, own) = scores.items()
-    blended = calibrate(scores, labels).logits(scores)
-    alone, theirs, both = (average_precision(labels, each) for each in (before, own, blended))
+    (first, second), figures = topics[0][0], []
+    for scores, labels in topics:
+        if labels.any() and not labels.all():
+            each = *scores.values(), calibrate(scores, labels).logits(scores)
+            figures.append([average_precision(labels, own) for own in each])
+    alone, theirs, both = np.mean(figures, axis=0)
+    measure, papers = "mean AP" if topics[1:] else "AP", max(len(own) for _, own in topics)
     return max(theirs, both) - alone >= _LEAST_GAIN_OVER_LINEAR, (
-        f"{second}: AP {theirs:.3f} in a trial on {len(labels):,} papers, where {first} has "
+        f"{second}: {measure} {theirs:.3f} in a trial on {papers:,} papers, where {first} has "
         f"{alone:.3f}. It adds {both - alone:+.3f}, too little to train more."
     )
 

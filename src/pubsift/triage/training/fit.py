@@ -8,7 +8,6 @@ import numpy as np
 
 from pubsift.progress import Progress
 from pubsift.text.vocabulary import Vocabulary
-from pubsift.triage.drift import Profile
 from pubsift.triage.metrics import average_precision
 from pubsift.triage.model import Member, Provenance, Triage
 from pubsift.triage.summary import describe_voters
@@ -34,15 +33,8 @@ def fit(
     ranked_order: bool = False,
 ) -> Triage:
     plan = make_plan(papers, recipe, transfer)
-    provenance = Provenance(
-        pubsift=version("pubsift"),
-        sources=list(sources),
-        model=recipe.model,
-        effort=recipe.effort,
-        preset=recipe.preset,
-        seed=recipe.seed,
-        ranked_order=ranked_order,
-        comparison=[],
+    provenance = replace(
+        provenance_of(recipe, sources, ranked_order),
         folds=plan.papers.digest,
         unlabelled=len(papers.unlabelled),
         seen_before=plan.seen_before,
@@ -61,26 +53,44 @@ def fit(
     return _fit_and_blend(trainer, provenance, progress)
 
 
+def provenance_of(recipe: Recipe, sources: Sequence[str], ranked_order: bool) -> Provenance:
+    return Provenance(
+        pubsift=version("pubsift"),
+        sources=list(sources),
+        model=recipe.model,
+        effort=recipe.effort,
+        preset=recipe.preset,
+        seed=recipe.seed,
+        ranked_order=ranked_order,
+        comparison=[],
+    )
+
+
 def _fit_and_blend(trainer: Trainer, provenance: Provenance, progress: Progress) -> Triage:
     members, notes = trainer.members(progress)
-    papers = trainer.plan.papers
+    model = blended(members, trainer.plan.papers, replace(provenance, comparison=notes))
+    return replace(model, profile=trainer.profile)
+
+
+def blended(members: list[Member], papers: TrainingSet, provenance: Provenance) -> Triage:
+    """Choose among the members, where that was asked for, and calibrate them."""
     chosen, reasons = [members[-1].name], list[str]()
     if provenance.model == "auto" and len(members) > 1:
         scores = {member.name: member.held_out[papers.counted] for member in members}
         is_eager = provenance.effort == "best"
         chosen, reasons = choose_members(scores, papers.labels[papers.counted], is_eager)
-    return _calibrated(members, chosen, trainer, replace(provenance, comparison=reasons + notes))
+    comparison = reasons + provenance.comparison
+    return _calibrated(members, chosen, papers, replace(provenance, comparison=comparison))
 
 
 def _calibrated(
-    members: list[Member], chosen: list[str], trainer: Trainer, provenance: Provenance
+    members: list[Member], chosen: list[str], papers: TrainingSet, provenance: Provenance
 ) -> Triage:
-    papers = trainer.plan.papers
     labels = papers.labels[papers.counted]
     scores = {member.name: member.held_out[papers.counted] for member in members}
     blend = calibrate({name: scores[name] for name in chosen}, labels)
     model = Triage(
-        vocabulary=trainer.vocabulary,
+        vocabulary=members[0].models[0].vocabulary,
         members=[
             replace(member, weight=blend.weights.get(member.name, 0.0))
             for member in members
@@ -92,7 +102,6 @@ def _calibrated(
         counted=papers.counted,
         fingerprints=papers.fingerprints,
         provenance=replace(provenance, doubtful_labels=label_errors(papers, members, blend)),
-        profile=Profile.of(trainer.examples.documents, papers.kinds, trainer.vocabulary),
     )
     return replace(model, titles=calibrate_titles(model.blended_titles[papers.counted], labels))
 
@@ -110,7 +119,8 @@ def _distilled(
     unlabelled = min(model.provenance.unlabelled, MOST_UNLABELLED)
     # The student has seen every fold in the end, so as a teacher it shares none.
     provenance = replace(model.provenance, comparison=[line], folds="", unlabelled=unlabelled)
-    return _calibrated([first_stage, student], [student.name], trainer, provenance)
+    fast = _calibrated([first_stage, student], [student.name], trainer.plan.papers, provenance)
+    return replace(fast, profile=model.profile)
 
 
 def _self_train(first: Triage, trainer: Trainer, progress: Progress) -> Triage:

@@ -44,9 +44,18 @@ class TopicSet:
         folds = (self.slices % number == fold for fold in range(number))
         return [fold for fold in folds if fold.any()]
 
-    def of(self, topic: int) -> TrainingSet:
-        """Give the papers that are judged for one topic."""
-        judged = self.values[:, topic] != NOT_JUDGED
+    @property
+    def judged(self) -> NDArray[np.bool_]:
+        """[topics, papers]"""
+        judged: NDArray[np.bool_] = self.values.T != NOT_JUDGED
+        return judged
+
+    @cached_property
+    def sets(self) -> list[TrainingSet]:
+        """For each topic, the papers that are judged for it."""
+        return [self._set(topic, judged) for topic, judged in enumerate(self.judged)]
+
+    def _set(self, topic: int, judged: NDArray[np.bool_]) -> TrainingSet:
         labels, background = self.values[judged, topic] == 1, self.background[judged]
         has_rejected = (~labels & ~background).sum() >= FEW
         return TrainingSet(

@@ -11,12 +11,14 @@ import numpy as np
 from pubsift.errors import PubsiftError
 from pubsift.models import model_class
 from pubsift.models.linear import Linear
-from pubsift.models.shared.base import Examples, Floats, Mask, Model
+from pubsift.models.shared.base import Examples, Floats, Mask, Model, as_one
 from pubsift.models.shared.field_model import FieldScorer
 from pubsift.progress import SILENT, Progress
 from pubsift.text.vocabulary import Document, Vocabulary
+from pubsift.triage.drift import Profile
 from pubsift.triage.model import Member
-from pubsift.triage.training.blend import passes_trial
+from pubsift.triage.training.blend import Trial, passes_trial
+from pubsift.triage.training.dataset import TrainingSet
 from pubsift.triage.training.feature_weights import chosen_settings
 from pubsift.triage.training.plan import Plan
 from pubsift.triage.training.positive_unlabelled import relabelled
@@ -46,6 +48,10 @@ class Trainer:
     def examples(self) -> Examples:
         papers = self.plan.papers
         return Examples(self.vocabulary.read(papers.records), papers.labels)
+
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile.of(self.examples.documents, self.plan.papers.kinds, self.vocabulary)
 
     def folds(self, candidate: Candidate) -> list[int]:
         """Give the folds to train: the candidate's, as far as the teacher's networks reach."""
@@ -82,7 +88,7 @@ class Trainer:
             if candidate.on_trial:
                 job, its_part = jobs.pop(0)
                 trial = job(its_part)
-                passed, note = self._judge_trial(members[0], trial)
+                passed, note = passes_trial([trial_of(members[0], trial, self.plan.papers)])
                 if not passed:
                     notes.append(note)
                     part(1.0)
@@ -110,21 +116,14 @@ class Trainer:
         """Fit on all papers but those of `fold`, and give the model with its scores of those."""
         model, chosen = self._model(candidate, fold or 0), self._held_out(candidate, fold)
         model.on_epoch = on_epoch or model.on_epoch
-        seed = int(np.random.SeedSequence([self.plan.seed, fold or 0]).generate_state(1)[0])
+        seed = seed_of(self.plan.seed, fold or 0)
         held_out = self.examples.where(chosen)
         model.fit(self._without(chosen, SILENT), held_out or None, seed, progress)
         model.source = None
         return self.scored(model, chosen)
 
     def scored(self, model: Model[Any], held_out: Mask) -> Fit:
-        scores, from_title = np.full((2, len(self.examples)), np.nan)
-        scores[held_out] = model.score(self.examples.where(held_out).documents)
-        if not np.isfinite(scores[held_out]).all():
-            raise Diverged(f"Training {model.name} diverged. Lower its learning_rate.")
-        titled = held_out & np.array([d.title_length > 0 for d in self.examples.documents])
-        titles = [document.title_alone() for document in self.examples.where(titled).documents]
-        from_title[titled] = model.score(titles)
-        return Fit(model, scores, from_title)
+        return Fit(model, *held_out_scores([model], self.examples.documents, held_out)[..., 0])
 
     def _linear_member(self, candidate: Candidate, progress: Progress) -> Member:
         """Choose its settings, score each fold, then fit it once more, on all papers."""
@@ -160,12 +159,6 @@ class Trainer:
             from_fields if model.fields.tables else None,
             from_title,
         )
-
-    def _judge_trial(self, first_stage: Member, trial: Fit) -> tuple[bool, str]:
-        papers = self.plan.papers
-        scored = np.isfinite(trial.held_out) & papers.counted
-        scores = {first_stage.name: first_stage.held_out, trial.model.name: trial.held_out}
-        return passes_trial({n: own[scored] for n, own in scores.items()}, papers.labels[scored])
 
     def _model(self, candidate: Candidate, fold: int) -> Model[Any]:
         model = model_class(candidate.name)(candidate.settings, self.vocabulary)
@@ -211,6 +204,30 @@ class Trainer:
     @cached_property
     def unjudged(self) -> list[Document]:
         return self.vocabulary.read(self.plan.papers.unlabelled)
+
+
+def seed_of(seed: int, fold: int) -> int:
+    return int(np.random.SeedSequence([seed, fold]).generate_state(1)[0])
+
+
+def held_out_scores(
+    models: Sequence[Model[Any]], documents: Sequence[Document], held_out: Mask
+) -> Floats:
+    """Give [2, papers, models] log-odds: of the papers held out, and of their bare titles."""
+    scores, together = np.full((2, len(documents), len(models)), np.nan), as_one(models)
+    scores[0, held_out] = together.score(list(itertools.compress(documents, held_out)))
+    if not np.isfinite(scores[0, held_out]).all():
+        raise Diverged(f"Training {models[0].name} diverged. Lower its learning_rate.")
+    titled = held_out & np.array([document.title_length > 0 for document in documents])
+    titles = [document.title_alone() for document in itertools.compress(documents, titled)]
+    scores[1, titled] = together.score(titles)
+    return scores
+
+
+def trial_of(first_stage: Member, trial: Fit, papers: TrainingSet) -> Trial:
+    scored = np.isfinite(trial.held_out) & papers.counted
+    scores = {first_stage.name: first_stage.held_out, trial.model.name: trial.held_out}
+    return {name: own[scored] for name, own in scores.items()}, papers.labels[scored]
 
 
 def member_of(fits: Sequence[Fit]) -> Member:

@@ -56,8 +56,8 @@ def test_the_regression_is_scikit_learns():
     dense = rng.normal(size=(200, 4))
     labels = dense[:, 0] + values @ rng.normal(size=30) + rng.normal(size=200) > 0.8
     blocks = [Block(values, basis, 0.5), Block(dense, scale=2.0)]
-    weights, intercept = regression(blocks, labels.astype(float), c=3.0)
+    weights, intercept = regression(blocks, labels.astype(float)[:, None], c=3.0)
     plain = LogisticRegression(C=3.0, class_weight="balanced", tol=1e-8, max_iter=1000)
     plain.fit(np.hstack([0.5 * (values @ basis).toarray(), 2 * dense]), labels)
-    np.testing.assert_allclose(np.concatenate(weights), plain.coef_[0], atol=0.03)
-    assert intercept == pytest.approx(plain.intercept_[0], abs=0.05)
+    np.testing.assert_allclose(np.concatenate(weights), plain.coef_.T, atol=0.03)
+    assert intercept == pytest.approx(plain.intercept_, abs=0.05)

@@ -80,11 +80,8 @@ class Linear(Model[LinearSettings]):
         return LinearScorer(family)
 
     def _fit(self, family: Sequence[Self], examples: Examples, progress: Progress) -> None:
-        """Give each topic's model its weights, over this one's n-grams.
-
-        Several topics get a ridge regression, which ranks as well in a quarter of the time.
-        """
-        from pubsift.models.shared.regression import regression, ridge, trust_in
+        """Give each topic's model its weights, over this one's n-grams."""
+        from pubsift.models.shared.regression import EXACT, ROUGH, regression, trust_in
 
         progress(0.0)
         features, targets = self.features(examples.documents, progress), examples.columns
@@ -96,8 +93,8 @@ class Linear(Model[LinearSettings]):
         if self.source:
             known = self._logits(features)[:, None]
             trust = trust_in(known, list(blocks.values()), targets, self.settings.c)
-        solve = ridge if len(family) > 1 else regression
-        fitted, intercepts = solve([*blocks.values()], targets, self.settings.c, trust * known)
+        problem = [*blocks.values()], targets, self.settings.c, trust * known
+        fitted, intercepts = regression(*problem, ROUGH if len(family) > 1 else EXACT)
         changes = {n: blocks[n].by_column(own) for n, own in zip(blocks, fitted, strict=True)}
         fields = FieldModel.fit(examples, vars(self.settings))
         for topic, model in enumerate(family):

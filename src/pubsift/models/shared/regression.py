@@ -23,8 +23,18 @@ _INTERCEPT_VARIANCE = 25.0  # a penalty too slight to matter
 _TOLERANCE = 0.01  # in log-odds
 # Newton's first step is a ridge regression. At this multiple of c it ranks much as the last does.
 _RIDGE_C = 0.4
-_ROUGHLY, _MOST_ITERATIONS = 0.03, 100  # of conjugate gradients
+_MOST_ITERATIONS = 100  # of conjugate gradients
 _THREADS = ThreadpoolController()
+
+
+@dataclass(frozen=True)
+class Effort:
+    steps: int  # of Newton's method, at most
+    residual: float  # the share of it at which a step's conjugate gradients stop
+
+
+EXACT, RIDGE = Effort(30, 0.03), Effort(1, 0.03)
+ROUGH = Effort(3, 0.15)  # it ranks as well as the exact one, in a third of the time
 
 
 @dataclass(frozen=True)
@@ -70,7 +80,11 @@ class Block:
 
 
 def regression(
-    blocks: Sequence[Block], targets: Floats, c: float, known: Floats | float = 0.0, steps: int = 30
+    blocks: Sequence[Block],
+    targets: Floats,
+    c: float,
+    known: Floats | float = 0.0,
+    effort: Effort = EXACT,
 ) -> tuple[list[Floats], Floats]:
     """Give each block's weights and the intercepts, with the two classes weighed equally.
 
@@ -93,10 +107,11 @@ def regression(
     # Newton's method in the dual, which has one unknown for each paper and not for each feature.
     errors, logits = np.zeros((2, *targets.shape))
     with _THREADS.limit(limits=1, user_api="blas"):  # on vectors this short, threads get in the way
-        for _ in range(steps):
+        for _ in range(effort.steps):
             chances = expit(known + logits)
             curvature = (yes + no) * np.maximum(chances * (1 - chances), 1e-6)
-            step, moved = _solve(kernel, curvature, yes - (yes + no) * chances - errors)
+            residual = yes - (yes + no) * chances - errors
+            step, moved = _solve(kernel, curvature, residual, effort.residual)
             size, before = np.ones(len(judged)), loss(errors, logits)
             for _ in range(10):
                 if not (worse := loss(errors + size * step, logits + size * moved) > before).any():
@@ -109,14 +124,8 @@ def regression(
     return weights, _INTERCEPT_VARIANCE * errors.sum(axis=0)
 
 
-def ridge(
-    blocks: Sequence[Block], targets: Floats, c: float, known: Floats
-) -> tuple[list[Floats], Floats]:
-    return regression(blocks, targets, _RIDGE_C * c, known, steps=1)
-
-
 def _solve(
-    kernel: Callable[[Floats], Floats], curvature: Floats, residual: Floats
+    kernel: Callable[[Floats], Floats], curvature: Floats, residual: Floats, roughly: float
 ) -> tuple[Floats, Floats]:
     """Solve (1 + curvature * kernel) step = residual roughly. Give the step, and its kernel.
 
@@ -126,7 +135,7 @@ def _solve(
     rest = np.divide(residual, root, out=np.zeros_like(root), where=root > 0)
     (step, moved), direction = np.zeros((2, *root.shape)), rest
     square = np.square(rest).sum(axis=0)
-    enough = _ROUGHLY**2 * square
+    enough = roughly**2 * square
     for _ in range(_MOST_ITERATIONS):
         if not (going := square > enough).any():
             break
@@ -145,7 +154,7 @@ def held_out_logits(
     """Learn roughly from the papers that are not `held`, and score those that are."""
     known = np.zeros(targets.shape) if known is None else known
     learnt_from = [block.where(~held) for block in blocks]
-    weights, intercept = ridge(learnt_from, targets[~held], c, known[~held])
+    weights, intercept = regression(learnt_from, targets[~held], _RIDGE_C * c, known[~held], RIDGE)
     each = (block.where(held).logits(own) for block, own in zip(blocks, weights, strict=True))
     return sum(each, start=known[held] + intercept)
 

@@ -14,6 +14,7 @@ from pubsift.text.new_words import with_new_words
 from pubsift.text.vectors import DEFAULT_VECTORS, read_vectors
 from pubsift.text.vocabulary import Vocabulary, count_papers_with_word
 from pubsift.triage.topics import TopicModels
+from pubsift.triage.training.body import with_bodies
 from pubsift.triage.training.dataset import (
     TrainingSet,
     gathered_in_ranked_order,
@@ -131,4 +132,4 @@ class Material:
             sources=self.sources,
             ranked_order=ranked_order or self.in_ranked_order,
         )
-        return Model(TopicModels.of(model))
+        return Model(TopicModels.of(*with_bodies([model], [self.papers], progress)))

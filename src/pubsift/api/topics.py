@@ -51,7 +51,7 @@ class Labels:
         irrelevant: Listed,
         topics: str | None,
         label_column: str | Sequence[str] | None,
-        options: Mapping[str, str | None],
+        options: Mapping[str, str | bool | None],
     ) -> None:
         """`options` are the other ones on how to read them."""
         columns = [label_column] if isinstance(label_column, str) else label_column or []
@@ -180,7 +180,9 @@ def _in_columns(
     for place, record in enumerate(records):
         try:
             if not topics:
-                yield _Row(record, {name: _label(_cell(record, name)) for name in columns}, False)
+                yield _Row(
+                    record, {name: _label(_cell(record, name, columns)) for name in columns}, False
+                )
             elif (stated := _object(cells[place])) is not None:
                 yield _Row(record, {name: _label(value) for name, value in stated.items()}, False)
             else:
@@ -192,10 +194,12 @@ def _in_columns(
             ) from None
 
 
-def _cell(record: Record, column: str) -> Any:
+def _cell(record: Record, column: str, others: Sequence[str] = ()) -> Any:
+    """A column may be spelt loosely, unless that makes it one of the `others`."""
     if column in record.extra:
         return record.extra[column]
-    return next((value for name, value in record.extra.items() if is_spelling(name, column)), None)
+    names = (name for name in record.extra if name not in others and is_spelling(name, column))
+    return next(map(record.extra.get, names), None)
 
 
 def _taken(record: Record, column: str) -> tuple[Record, Any]:

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from pubsift.api.material import Extras, Material
 from pubsift.api.model import Model, as_model
-from pubsift.api.papers import Input, Papers, PathLike, as_path, text_of
+from pubsift.api.papers import Input, Papers, PathLike, as_path, noting_bodies, text_of
 from pubsift.api.teaching import ModelLabels, holds_answers
 from pubsift.api.topics import Labels, Listed
 from pubsift.errors import InputError, UsageError
@@ -53,6 +53,7 @@ def train(
     fast: bool = False,
     ranked_order: bool = False,
     seed: int = 0,
+    full_text: bool = False,
     name: str = "",
     description: str = "",
     title_column: str | None = None,
@@ -74,14 +75,14 @@ def train(
     )
     has_answers = holds_answers(teacher)
     guide = None if has_answers else cast(Model | PathLike | None, teacher)
-    columns = {
+    columns: dict[str, str | bool | None] = {
         "title_column": title_column,
         "abstract_column": abstract_column,
         "encoding": encoding,
     }
-    background, unlabelled = (
-        Input.of(part).reading(**columns) for part in (background, unlabelled)
-    )
+    unlabelled = Input.of(unlabelled).reading(**columns)
+    columns["full_text"] = full_text
+    background = Input.of(background).reading(**columns)
     if ((guide is not None and not fast) or self_train) and not unlabelled.items:
         raise UsageError("--teacher and --self-train need papers to label. Give --unlabelled.")
     if teacher is not None and self_train:
@@ -213,7 +214,7 @@ def train_vectors(
         )
     papers, path = Input.of(papers), as_path(path)
     check_writable(path, papers.paths, holds_papers=False)
-    records = papers.records("unused", Progress(progress))
+    records = noting_bodies(papers.records("unused", Progress(progress)), "word2vec")
     settings = word2vec.Word2VecSettings(dimensions, window, min_count, epochs, seed)
     vectors = word2vec.train_vectors(records, settings, papers.name, Progress(progress))
     name = path.name.lower()

@@ -99,6 +99,7 @@ def train(
         bool, Option("--ranked-order", help="The papers were judged best first, not at random.")
     ] = False,
     seed: shared.Seed = 0,
+    full_text: shared.FullText = False,
     name: Annotated[str, Option(metavar="TEXT", help="A name for the model's card.")] = "",
     description: Annotated[str, Option(metavar="TEXT", help="What it is for, for its card.")] = "",
     title_column: shared.TitleColumn = None,
@@ -143,6 +144,7 @@ def train(
             fast=fast,
             ranked_order=ranked_order,
             seed=seed,
+            full_text=full_text,
             name=name,
             description=description,
             label_column=label_column,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pubsift.models.linear import Linear
-from pubsift.models.shared.base import Floats, Mask, Together
+from pubsift.models.shared.base import Floats, Mask, Together, as_one
 from pubsift.text.vocabulary import Document
 from pubsift.triage.cutoff import CutOff, HeldOut, relevant_needed
 from pubsift.triage.model import Triage
@@ -46,9 +46,8 @@ class Cascade:
         if not np.isfinite(thresholds).all():
             return None
         stages = [_first_stage(model).text_only() for model in models.triages]
-        shared = len({stage.family for stage in stages}) == 1
-        together = stages[0].together(stages) if shared else Together(stages)
-        return cls(together, thresholds, models.triages[0].titles is not None, models.reads_bodies)
+        has_titles = models.triages[0].titles is not None
+        return cls(as_one(stages), thresholds, has_titles, models.reads_bodies)
 
 
 def _first_stage(model: Triage) -> Linear:

@@ -135,9 +135,9 @@ def _regressions(presence: Any, labels: Mask) -> list[tuple[Floats, float]]:
         scales = merits**power
         scales /= max(np.sqrt(np.square(scales) @ (shares * (1 - shares))), 1e-9)
         scaled = values @ sparse.diags(scales.astype(np.float32))
-        (own,), intercept = regression([Block(scaled)], labels.astype(np.float64), _C)
+        (own,), (intercept,) = regression([Block(scaled)], labels[:, None].astype(np.float64), _C)
         weights = np.zeros(presence.shape[1])
-        weights[chosen] = own * scales
+        weights[chosen] = own[:, 0] * scales
         fitted.append((weights, intercept))
     return fitted
 

@@ -7,6 +7,7 @@ from pubsift.progress import Progress
 from pubsift.text.vocabulary import Vocabulary
 from pubsift.triage.model import Provenance, Triage
 from pubsift.triage.topics import TopicModels
+from pubsift.triage.training.body import with_bodies
 from pubsift.triage.training.fit import blended, fit, provenance_of
 from pubsift.triage.training.recipe import FOLDS, Recipe
 from pubsift.triage.training.topic_set import TopicSet
@@ -35,6 +36,7 @@ def fit_topics(
     else:
         provenance = provenance_of(recipe, sources, ranked_order)
         models = _at_once(TopicTrainer(papers, vocabulary), recipe, provenance, progress)
+    models = with_bodies(models, papers.sets, progress)
     return TopicModels(dict(zip(papers.names, models, strict=True)), papers.left_out)
 
 

@@ -59,3 +59,9 @@ def folder_of(papers, folder):
     for place, paper in enumerate(papers):
         (folder / f"paper-{place}.xml").write_text(jats_of(paper), encoding="utf-8")
     return folder
+
+
+def open_in_europe_pmc(server, paper, pmcid):
+    hit = {"id": paper.pmid, "source": "MED", "pmid": paper.pmid, "pmcid": pmcid}
+    server.preprints.append(hit | {"isOpenAccess": "Y"})
+    server.files[f"/{pmcid}/fullTextXML"] = jats_of(paper)

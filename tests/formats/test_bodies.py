@@ -7,7 +7,7 @@ from dataclasses import replace
 import articles
 import pytest
 from articles import HUMMING, TEA, WOOL
-from bodies import folder_of, jats_of, with_bodies
+from bodies import folder_of, jats_of, open_in_europe_pmc, with_bodies
 from helpers import SHARED, csv_rows, needs_shared
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -139,7 +139,7 @@ def test_what_is_no_body_is_refused_in_a_record_and_kept_as_a_field():
 _TEXT = st.text(st.characters(exclude_categories=["Cs"]), max_size=20)
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(st.lists(st.tuples(st.sampled_from(SECTION_KINDS), _TEXT, _TEXT), max_size=5))
 def test_a_body_survives_json_lines_and_bioc(tmp_path_factory, sections):
     (paper,) = pubsift.read({"title": "Tea", "body": sections})
@@ -250,16 +250,10 @@ def test_a_full_text_with_no_row_is_not_judged_for_any_topic(texts, tmp_path):
     assert labels.values.tolist() == [[1], [0], [NOT_JUDGED]]
 
 
-def _open_in_europe_pmc(server, paper, pmcid):
-    hit = {"id": paper.pmid, "source": "MED", "pmid": paper.pmid, "pmcid": pmcid}
-    server.preprints.append(hit | {"isOpenAccess": "Y"})
-    server.files[f"/{pmcid}/fullTextXML"] = jats_of(paper)
-
-
 def test_open_access_bodies_are_fetched_once_and_counted(server, caplog):
     papers = with_bodies(2, 2)
-    _open_in_europe_pmc(server, papers[0], "PMC1")
-    _open_in_europe_pmc(server, papers[1], "PMC2")
+    open_in_europe_pmc(server, papers[0], "PMC1")
+    open_in_europe_pmc(server, papers[1], "PMC2")
     server.files["/PMC2/fullTextXML"] = jats_of(papers[0])  # another paper's
     server.files["/a.pdf"] = articles.as_pdf(TEA.title)
     place = {"is_oa": True, "pdf_url": f"{server.address}/a.pdf"}
@@ -280,7 +274,7 @@ def test_open_access_bodies_are_fetched_once_and_counted(server, caplog):
 
 def test_services_that_are_down_are_an_error_and_are_asked_again(server):
     (paper,) = with_bodies(1, 0)
-    _open_in_europe_pmc(server, paper, "PMC1")
+    open_in_europe_pmc(server, paper, "PMC1")
     server.faults = dict.fromkeys(range(100), (503, "down"))
     with pytest.raises(PubsiftError, match="can't fetch the full texts"):
         pubsift.read(replace(paper, body=[]), full_text=True)

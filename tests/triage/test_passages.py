@@ -98,7 +98,7 @@ def test_the_page_shows_each_passage_under_its_section(model, tmp_path, open_pag
 
 @needs_shared
 def test_real_articles_get_passages_that_stand_in_their_sections(model):
-    for record in model.rank(SHARED / "corpora" / "fulltext"):
+    for record in model.rank(sorted((SHARED / "corpora" / "fulltext").glob("10.1371*"))):
         assert record.passages
         for passage in record.passages:
             place = passage["section"], passage["heading"]

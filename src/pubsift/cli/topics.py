@@ -27,6 +27,9 @@ def topics(
     ] = False,
 ) -> None:
     """List, add, rename or remove the topics that a project's papers are sorted into."""
+    from pubsift.review.store.topics import tidy_topics
+
+    names = tidy_topics(names or [])  # before a project is made for them
     with working(bar=False), pubsift.Project(project, create=bool(names)) as opened:
         store = opened.review.store
         taken = store.scores.model_topics if from_model else []
@@ -34,7 +37,7 @@ def topics(
             raise UsageError(
                 f"{project} has no saved model with topics. Give one with 'pubsift review --model'."
             )
-        added, renamed = [*(names or []), *taken], dict([rename] if rename else [])
+        added, renamed = [*names, *taken], dict([rename] if rename else [])
         store.topics.change(store.reviewer(None), added, remove or [], renamed)
         present = opened.topics
     for name in present:

@@ -1,10 +1,11 @@
-"""Rebuilds shipped weights: python benchmarks/rebuild.py vectors genes ppi-mutation ppi"""
+"""Rebuilds shipped weights: python benchmarks/rebuild.py vectors genes ppi-mutation ppi study-design"""
 
 import argparse
 import subprocess
 from dataclasses import replace
 from functools import partial
 
+import study_design
 from corpora import BACKGROUND, CORPORA, ROOT, TRAIN, WORK, outside_test_sets, with_abstracts
 from entities import gene_sentences
 
@@ -13,6 +14,7 @@ from pubsift import Record
 from pubsift.entities.genes import TAGGER, train_tagger
 from pubsift.text.vectors import DEFAULT_VECTORS, FIRST_VECTORS, read_vectors
 from pubsift.triage.modelfile import to_bytes
+from pubsift.triage.topics import TopicModels
 
 DATA = ROOT / "src" / "pubsift" / "data"
 MODELS = {"ppi-mutation": "PM", "ppi": "ACT"}
@@ -63,12 +65,19 @@ def build_model(name: str) -> None:
     # The titles of doubtful training papers are not ours to ship.
     triage = model.triage
     triage = replace(triage, provenance=replace(triage.provenance, doubtful_labels=None))
-    (DATA / f"{name}.safetensors").write_bytes(to_bytes(triage, with_vectors=False))
+    (DATA / f"{name}.safetensors").write_bytes(to_bytes(TopicModels.of(triage), with_vectors=False))
     print(model.summary)
 
 
+def build_study_design() -> None:
+    content = to_bytes(study_design.build(), with_vectors=False)
+    (DATA / "study-design.safetensors").write_bytes(content)
+
+
 if __name__ == "__main__":
+    builders = {"vectors": build_vectors, "genes": build_genes, "study-design": build_study_design}
+    builders |= {name: partial(build_model, name) for name in MODELS}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["vectors", "genes", *MODELS])
+    parser.add_argument("parts", nargs="+", choices=list(builders))
     for part in parser.parse_args().parts:
-        {"vectors": build_vectors, "genes": build_genes}.get(part, partial(build_model, part))()
+        builders[part]()

@@ -24,7 +24,7 @@ from pubsift.triage.topics import TopicModels
 from pubsift.wording import count, some
 
 DATA = Path(__file__).parents[1] / "data"
-READY_MADE = ("ppi-mutation", "ppi")
+READY_MADE = ("ppi-mutation", "ppi", "study-design")
 
 Rules = PathLike | Sequence[str]  # a file, or its lines
 

@@ -15,7 +15,11 @@ if TYPE_CHECKING:
 
 # `readable=False` leaves paths to the library, whose faults exit with 1 and name a remedy.
 ModelName = Annotated[
-    str, Argument(metavar="MODEL", help="A model file, or a ready-made one: ppi-mutation or ppi.")
+    str,
+    Argument(
+        metavar="MODEL",
+        help="A model file, or a ready-made one: study-design, ppi-mutation or ppi.",
+    ),
 ]
 Files = Annotated[
     list[Path],

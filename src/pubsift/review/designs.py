@@ -74,7 +74,7 @@ class Designs:
 
     @property
     def is_wanted(self) -> bool:
-        return _FILE.exists() and bool(self._store.settings.get("designs", True))
+        return bool(self._store.settings.get("designs", True))
 
     def check_wanted(self) -> None:
         if not self.is_wanted:

@@ -29,7 +29,7 @@ def format_of(path):
 
 
 def assert_whole(project, tmp_path):
-    project.export(out := tmp_path / "out.jsonl")
+    project.export(out := tmp_path / "out.jsonl", scores=False)
     lines = json_lines(out)
     assert "A: irrelevant (Diet); B: relevant" in [line.pop("review_votes", "") for line in lines]
     assert lines == json_lines(FIXTURES / "review-1.jsonl")

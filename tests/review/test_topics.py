@@ -283,6 +283,12 @@ def test_an_export_has_the_learnt_scores_changes_no_file_and_brings_none_back(so
         assert not [name for name in new.records()[0].extra if "score" in name]
 
 
+def test_a_saved_model_that_does_not_open_holds_up_no_export(sorting, caplog):
+    sorting.judge(1, "relevant")
+    sorting.review.store.scores.keep_model("damaged", b"no model")
+    assert sorting.records(scores=True)[0].label == 1 and "Left out the scores" in caplog.text
+
+
 def test_the_commands_set_judge_count_and_export_topics(topic_model, tmp_path):
     project, papers, model = (tmp_path / name for name in ("p.pubsift", "in.csv", "my.model"))
     pubsift.write(in_topics(6), tmp_path / "old.csv")

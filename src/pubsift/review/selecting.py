@@ -1,15 +1,19 @@
 """Some of a project's papers, by decision, topic and study design, with their scores."""
 
+import logging
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from scipy.special import expit
 
+from pubsift.errors import ModelError
 from pubsift.record import Record
 from pubsift.review.designs import DESIGNS, Designs, design_named
 from pubsift.review.entries import ABSTRACT, LABELS, RELEVANT, TOPIC
 from pubsift.review.exporting import SCORES, numbered
 from pubsift.review.session import Review
+
+log = logging.getLogger(__name__)
 
 Column = tuple[str, Mapping[int, float]]  # a field's name, and its value for each paper
 
@@ -71,8 +75,12 @@ def _learnt(review: Review) -> list[Column]:
     questions = {"": ABSTRACT} | {f":{topic.name}": topic.question for topic in store.topics}
     columns: list[Column] = []
     with queue.turn:
-        while queue.prepare(keeps=bool(review.worker)):
-            pass
+        try:
+            while queue.prepare(keeps=bool(review.worker)):
+                pass
+        except ModelError as error:  # no model may keep the judgements from their owner
+            log.warning("Left out the scores of the order and of the saved model. %s", error)
+            return []
         for suffix, question in questions.items():
             outcomes = store.judgements_at(question).outcomes()
             labels = {paper: LABELS.get(outcome.state) for paper, outcome in outcomes.items()}

@@ -38,6 +38,7 @@ DESIGNS = {
     "animal": "Animal-",
     "case-report": "Human-case-report",
 }
+# Learning from these too made it keep twice as many papers that are no trials.
 TRIALS = CORPORA / "unlabelled/trial_reports.jsonl.gz"
 SAMPLES = {
     CORPORA / "unlabelled/general_2022.jsonl.gz": 1500,
@@ -45,8 +46,13 @@ SAMPLES = {
     CORPORA / "unlabelled/clinical_1991.jsonl.gz": 1500,
     CORPORA / "unlabelled/clinical_questions.jsonl.gz": 500,
     CORPORA / "unlabelled/abstracts.jsonl.gz": 500,
-    TRIALS: 300,
 }
+# Model-labelled: the trials in the sample of general PubMed, among the abstracts that speak of
+# randomising, blinding, a placebo or a crossover. A trial that speaks of none is not among them.
+GENERAL_TRIALS = (
+    "31839732 31839789 31839849 31839852 31839857 31839881 31839913 31839914 31839957 31839988 "
+    "31840162 31840204 31840247 31840248 31840263 31840273 31840286 31840424"
+).split()
 CARD = Card(
     "study-design",
     "Finds randomised trials in people (rct), systematic reviews, animal studies and case reports, "
@@ -79,7 +85,7 @@ def designs_of(paper: Record) -> list[str]:
     return [name for name, start in DESIGNS.items() if paper.extra["topics"][0].startswith(start)]
 
 
-def by_rules(paper: Record, is_trial: bool) -> list[int]:
+def by_rules(paper: Record) -> list[int]:
     """Give each design's label: 1 or 0 where the wording is plain, and else none."""
     title, text = paper.title.lower(), f"{paper.title} {paper.abstract}".lower()
 
@@ -90,7 +96,7 @@ def by_rules(paper: Record, is_trial: bool) -> list[int]:
     review = re.search(r"systematic (literature )?review|meta-analysis", title)
     animal = len(species) >= 3 and not people and not re.search(r"review", text)
     other = review or animal or re.search(NOT_ALLOCATED, text)
-    trial = is_trial or (re.search(ALLOCATED, text) and people and not species and not other)
+    trial = re.search(ALLOCATED, text) and people and not species and not other
     case = r"case report|we (report|present|describe) (here )?(a|the) (\w+ )?case of a\b"
     return [
         label(trial and "protocol" not in title, re.search(TRIAL, text) and not other),
@@ -109,20 +115,16 @@ def sample_of(path) -> list[Record]:
 def build() -> TopicModels:
     people = judged("train")
     values = np.array([[name in p.extra["topics"] for name in DESIGNS] for p in people], np.int8)
-    samples = {path: sample_of(path) for path in SAMPLES}
-    trials = set(map(id, samples[TRIALS]))
-    more = [paper for sample in samples.values() for paper in sample]
+    more = [paper for path in SAMPLES for paper in sample_of(path)]
     # As background they are learnt from in every way, but count for no figure and no cut-off.
     papers = topic_set(people, list(DESIGNS), values, more, 0, "study types")
-    papers.values[papers.background] = [
-        by_rules(paper, id(paper) in trials) for paper in papers.records[len(people) :]
-    ]
+    papers.values[papers.background] = list(map(by_rules, papers.records[len(people) :]))
     vocabulary = Extras(Input([])).vocabulary(papers.records, [], None, SILENT)
     sources = ["study_types_train.jsonl.gz", *(path.name for path in SAMPLES)]
     models = fit_topics(
         papers,
         vocabulary,
-        Recipe(model="linear"),
+        Recipe(model="linear", changes={"focus_weight": 0.0}),
         [TransferOptions()] * len(DESIGNS),
         SILENT,
         sources=sources,
@@ -154,17 +156,17 @@ def with_rules_apart(model: Triage) -> Triage:
 def measure() -> None:
     model, train, test = pubsift.load("study-design"), judged("train"), judged("test")
     general = with_abstracts(GENERAL_PUBMED)
-    trials = [p for p in pubsift.read(TRIALS) if not model.topic("rct").triage.has_seen(p)]
+    trials = [paper for paper in pubsift.read(TRIALS) if "protocol" not in paper.title.lower()]
     words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
     features, rows, scripts = words.fit_transform(texts_of(train)), [], {}
 
     def kept(name: str, papers: list[Record]) -> str:
         return f"{np.mean(model.score(papers, topic=name) >= model.threshold(topic=name)):.1%}"
 
-    def both(name: str, papers: list[Record], labels: list[bool], weights=None) -> list[str]:
+    def both(name: str, papers: list[Record], labels: list[bool]) -> list[str]:
         theirs = scripts[name].decision_function(words.transform(texts_of(papers)))
         each = model.score(papers, topic=name), theirs
-        return [f"{average_precision_score(labels, s, sample_weight=weights):.3f}" for s in each]
+        return [f"{average_precision_score(labels, s):.3f}" for s in each]
 
     for name in DESIGNS:
         labels, wanted = ([name in p.extra["topics"] for p in part] for part in (train, test))
@@ -173,17 +175,10 @@ def measure() -> None:
         rows.append([name, *both(name, test, wanted), kept(name, relevant), kept(name, general)])
     print_table(["design", "AP", "script's AP", "recall at 0.95", "general PubMed kept"], rows)
 
-    # A stand-in for PubMed with 3% trials: unseen reports of trials, among papers that name none.
-    others = [paper for paper in general if by_rules(paper, False)[0] != 1]
-    labels = [True] * len(trials) + [False] * len(others)
-    weights = np.where(labels, 0.03 / len(trials), 0.97 / len(others))
-    ours, theirs = both("rct", [*trials, *others], labels, weights)
-    print(
-        f"\n{len(trials):,} trials at 3% among {len(others):,} papers: AP {ours}, script {theirs}"
-    )
-    print(
-        f"It keeps {kept('rct', trials)} of those trials, and {kept('rct', others)} of the others."
-    )
+    ours, theirs = both("rct", general, [paper.pmid in GENERAL_TRIALS for paper in general])
+    found = kept("rct", [paper for paper in general if paper.pmid in GENERAL_TRIALS])
+    print(f"\nrct on {len(general)} papers of general PubMed: AP {ours}; the script has {theirs}.")
+    print(f"It keeps {found} of their trials, and {kept('rct', trials)} of {len(trials):,} others.")
 
 
 if __name__ == "__main__":

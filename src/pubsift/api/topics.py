@@ -273,8 +273,9 @@ def _merged(
             if label is not None:
                 (has if label else lacks)[paper, place] = True
         implied[paper] |= others
-        if row.record.abstract and not records[paper].abstract:
-            records[paper] = row.record
+        fuller = row.record if row.record.abstract and not records[paper].abstract else None
+        body = records[paper].body or row.record.body
+        records[paper] = replace(fuller or records[paper], body=body)
     if conflicts := [records[paper].id for paper in np.flatnonzero((has & lacks).any(axis=1))]:
         log.warning(
             "Conflicting labels on %s, judged both in a topic and out of it: %s. "

@@ -93,6 +93,7 @@ def describe_topics(models: TopicModels) -> str:
     form = f"  {{:<{max(len(row[0]) for row in rows)}}}" + "{:>8}{:>10}{:>7}{:>8}{:>7}  {}"
     first = models.triages[0]
     background = int(first.background.sum())
+    reasons = [set(model.provenance.comparison) for model in models.triages]
     return "\n".join(
         [
             f"Trained for {count(len(aps), 'topic')}"
@@ -101,7 +102,8 @@ def describe_topics(models: TopicModels) -> str:
             *(form.format(*row) for row in rows),
             f"Their mean average precision (AP) is {np.mean(aps):.3f}.",
             *_describe_bodies(models),
-            *first.provenance.comparison,
+            *_describe_model_labels(first),
+            *(line for line in first.provenance.comparison if all(line in own for own in reasons)),
             *(f"{name!r} has no model: {cause}." for name, cause in models.left_out.items()),
         ]
     )
@@ -130,8 +132,8 @@ def _describe_model_labels(model: Triage) -> list[str]:
     if origin.model_labelled:
         return [
             f"It is partly model-labelled: {origin.labelled_by} labelled "
-            f"{count(origin.model_labelled, 'more paper')}. The figures below and the cut-off rest "
-            "on the judged ones alone."
+            f"{count(origin.model_labelled, 'more paper')}. The figures and the cut-off rest on "
+            "the judged ones alone."
         ]
     return []
 

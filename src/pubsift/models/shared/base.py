@@ -44,7 +44,7 @@ class Examples:
     def rarer(self) -> NDArray[np.int64]:
         """For each topic, the number of papers in its smaller class."""
         columns = self.columns
-        return np.minimum((columns > 0.5).sum(axis=0), (columns <= 0.5).sum(axis=0))
+        return np.asarray(np.minimum((columns > 0.5).sum(axis=0), (columns <= 0.5).sum(axis=0)))
 
     def of_topic(self, topic: int) -> "Examples":
         targets = self.columns[:, topic]

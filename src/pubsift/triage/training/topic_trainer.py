@@ -38,7 +38,7 @@ class TopicTrainer:
 
     @property
     def profile(self) -> Profile:
-        kinds = ~self.examples.labels.any(axis=1) + self.papers.background.astype(np.int64)
+        kinds = np.where(self.examples.labels.any(axis=1), 0, 1 + self.papers.background)
         return Profile.of(self.examples.documents, kinds, self.vocabulary)
 
     def members(

@@ -172,11 +172,16 @@ def tune(
     seed: shared.Seed = 0,
     title_column: shared.TitleColumn = None,
     abstract_column: shared.AbstractColumn = None,
-    label_column: shared.LabelColumn = None,
+    label_column: Annotated[
+        list[str] | None, Option(metavar="NAME", help="The column of labels, or 'none'.")
+    ] = None,
     encoding: shared.Encoding = None,
 ) -> None:
     """Search for a model's best settings. Run it again to resume."""
-    files = shared.reading(title_column, abstract_column, label_column, encoding)
+    column, *others = dict.fromkeys(label_column or [""])
+    if others:
+        raise UsageError("Tuning is for one topic. Give --label-column once.")
+    files = shared.reading(title_column, abstract_column, column or None, encoding)
     with working() as progress:
         tuned = pubsift.tune(
             files(labelled),

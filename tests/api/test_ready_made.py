@@ -46,6 +46,14 @@ def test_a_ready_made_model_has_seen_no_test_paper(name):
     assert any(map(seen, pubsift.read(CORPORA / "bc3act/train.jsonl.gz")))
 
 
+@needs_shared
+def test_study_design_has_seen_no_test_paper():
+    files = "topics/study_types_test.jsonl.gz", "unlabelled/pubmed20n1015.xml.gz"
+    seen = pubsift.load("study-design").topic("rct").triage.has_seen
+    assert not any(map(seen, pubsift.read(CORPORA / name for name in files)))
+    assert any(map(seen, pubsift.read(CORPORA / "topics/study_types_train.jsonl.gz")))
+
+
 def test_the_linear_model_and_the_command_line_never_load_pytorch(new_file):
     program = f"""
 import sys, pubsift, pubsift.cli

@@ -18,7 +18,9 @@ NEW = unsorted(JUDGED)
 QUICK = {"epochs": 5, "learning_rate": 0.02, "noise": 0, "word_dropout": 0, "dropout": 0}
 NETWORKS = {
     "hrnn": QUICK | {"hidden": 8},
-    "capsule": QUICK | {"hidden": 0, "maps": 16, "heads": 2, "head_size": 4, "widths": [1]},
+    "capsule": QUICK
+    | {"hidden": 0, "maps": 32, "heads": 2, "head_size": 4, "widths": [1, 2]}
+    | {"epochs": 14, "patience": 14, "learning_rate": 0.01},
 }
 
 

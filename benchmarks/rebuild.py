@@ -1,4 +1,7 @@
-"""Rebuilds shipped weights: python benchmarks/rebuild.py vectors genes ppi-mutation ppi study-design"""
+"""Rebuilds shipped weights.
+
+python benchmarks/rebuild.py vectors genes ppi-mutation ppi study-design
+"""
 
 import argparse
 import subprocess

@@ -62,7 +62,7 @@ CARD = Card(
     "The papers that people labelled are from neuroscience, with the rare designs enriched, and "
     "the figures and the recall promise rest on them alone. A trial's protocol is no rct. A trial "
     "whose abstract does not speak of randomisation is often missed. It reads English, and no full "
-    "text or MeSH term. For a review that must miss no trial, sort by it, and do not exclude by it.",
+    "text or MeSH term. For a review that must miss no trial, sort by it; do not exclude by it.",
 )
 
 SPECIES = (

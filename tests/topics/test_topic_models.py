@@ -64,7 +64,7 @@ def test_a_paper_has_its_highest_score_and_is_kept_if_any_topic_keeps_it(sorter)
     ranking = sorter.rank(NEW, recall=None)
     assert worst_auc(sorter) == 1
     assert {p.id: p.kept_for for p in ranking} == {p.id: p.extra["kinds"] for p in JUDGED}
-    assert [p.score for p in ranking] == sorted((max(p.scores.values()) for p in ranking))[::-1]
+    assert [p.score for p in ranking] == sorted(max(p.scores.values()) for p in ranking)[::-1]
     assert all(paper.keep == bool(paper.kept_for) for paper in ranking)
     assert_each_topic_is_as_it_is_alone(sorter)
 

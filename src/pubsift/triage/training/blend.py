@@ -129,7 +129,9 @@ def passes_trial(topics: Sequence[Trial]) -> tuple[bool, str]:
             figures.append([average_precision(labels, own) for own in each])
     alone, theirs, both = np.mean(figures, axis=0)
     measure, papers = "mean AP" if topics[1:] else "AP", max(len(own) for _, own in topics)
-    return max(theirs, both) - alone >= _LEAST_GAIN_OVER_LINEAR, (
+    # A blend fitted on a small topic's few papers flatters itself, so several topics need more.
+    least = _LEAST_GAIN if topics[1:] else _LEAST_GAIN_OVER_LINEAR
+    return max(theirs, both) - alone >= least, (
         f"{second}: {measure} {theirs:.3f} in a trial on {papers:,} papers, where {first} has "
         f"{alone:.3f}. It adds {both - alone:+.3f}, too little to train more."
     )

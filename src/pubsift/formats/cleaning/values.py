@@ -57,6 +57,9 @@ _GROUP = re.compile(
     r"|federation|college|academy|university|ministry|department|registry|commission)\b",
     re.IGNORECASE,
 )
+_BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((.*)\)", re.DOTALL)
+_ITEM = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,'":()\[\]{}][^,"()\[\]{}]*+"""
+_ITEMS = re.compile(rf"(?:[\s,]*+(?:{_ITEM}))*+[\s,]*")
 _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*/?>"""
 _HEADING = re.compile(r"<(?:h\d|(?:jats:)?title)>([^<]{0,100})</(?:h\d|(?:jats:)?title)>")
 _BLOCK_TAG = re.compile(r"</?(?:jats:)?(?:p|br|div|sec|ul|ol|li|h\d)" + _ATTRIBUTES)
@@ -168,9 +171,9 @@ def whole(value: Any) -> str:
 
 def split_list(value: Any) -> list[str]:
     """Give the items of a list, or of text that has semicolons or else line breaks between them."""
-    if isinstance(value, str) and value.startswith(("['", '["')) and len(value) < 100_000:
-        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
-            value = ast.literal_eval(value)  # how pandas and ASReview write a list in a cell
+    is_literal = isinstance(value, str) and value.startswith(("['", '["'))
+    if is_literal and (items := bracketed(value)) is not None:
+        value = items  # how pandas and ASReview write a list in a cell
     if value is None or value == [] or value == "":
         return []
     if isinstance(value, str) and ";" not in value:
@@ -178,6 +181,28 @@ def split_list(value: Any) -> list[str]:
     if isinstance(value, (list, tuple)):
         value = ";".join([item if type(item) is str else clean(item) for item in value])
     return list(filter(None, map(str.strip, clean(value).split(";"))))
+
+
+def bracketed(text: str) -> list[str] | None:
+    """Give the items of a list as JSON, Python, NumPy, R or PostgreSQL prints it, or else None."""
+    if text in ("set()", "character(0)"):
+        return []
+    if not (found := _BRACKETED.fullmatch(text.strip())):
+        return None
+    inside = found[found.lastindex or 0]
+    if not _ITEMS.fullmatch(inside):
+        return None
+    items = [_unquoted(item.strip()) for item in re.findall(_ITEM, inside)]
+    return list(filter(None, items))
+
+
+def _unquoted(item: str) -> str:
+    if item[0] in "'\"":
+        with suppress(ValueError):
+            return clean(json.loads(item))
+        with suppress(ValueError, SyntaxError):
+            return clean(ast.literal_eval(item))
+    return "" if is_blank(item) else clean(item)
 
 
 def split_authors(value: Any) -> list[str]:

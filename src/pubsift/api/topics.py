@@ -1,22 +1,22 @@
 """Papers that are judged for several topics: in one column, in a column each, or in a file each."""
 
-import json
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pubsift.api.papers import Input, Judgements, Papers
 from pubsift.errors import InputError, UsageError
-from pubsift.formats.cleaning.columns import NO_COLUMN, ReadOptions, plain
-from pubsift.formats.cleaning.fields import is_spelling
-from pubsift.formats.cleaning.values import clean, is_blank, parse_label, split_list
+from pubsift.formats.cleaning import topic_cells
+from pubsift.formats.cleaning.columns import NO_COLUMN, ReadOptions
+from pubsift.formats.cleaning.topic_cells import Row
+from pubsift.formats.cleaning.values import clean
 from pubsift.progress import SILENT, Progress
 from pubsift.record import Record
 from pubsift.triage.fingerprints import fingerprints, group_copies
@@ -30,15 +30,6 @@ Listed = Papers | ByTopic | None
 ALL_TOPICS = ""  # as a key of `ByTopic`
 
 MOST_TOPICS = 200
-_JUDGED = "topics_judged"  # a project's export says here which topics a paper was judged for
-_OWN_LISTS = ("keywords", "mesh", "publication_types")
-
-
-@dataclass(frozen=True)
-class _Row:
-    record: Record
-    stated: Mapping[str, int | None]
-    lacks_others: bool  # a topic that is not stated is one that the paper lacks
 
 
 class Labels:
@@ -136,15 +127,15 @@ class TopicLabels:
         if not whole.items:
             raise UsageError("Give judged papers: labelled files, or --relevant TOPIC=FILE.")
 
-        rows = list(_in_columns(labelled, topics, columns, progress)) if labelled.items else []
+        rows = _in_columns(labelled, topics, columns, progress) if labelled.items else []
         # A topic with rejected papers of its own takes no other topic's accepted ones for such.
         open_ended: dict[str, int | None] = dict.fromkeys(filter(None, rejected))
         for topic, part in accepted.items():
             stated = open_ended | {topic: 1}
-            rows += [_Row(record, stated, True) for record in part.records("unused", progress)]
+            rows += [Row(record, stated, True) for record in part.records("unused", progress)]
         for topic, part in rejected.items():
             stated = {topic: 0} if topic else {}
-            rows += [_Row(record, stated, not topic) for record in part.records("unused", progress)]
+            rows += [Row(record, stated, not topic) for record in part.records("unused", progress)]
 
         names = _names(rows, [*known, *columns, *accepted], whole.name)
         return cls(*_merged(rows, names), whole.paths, whole.name)
@@ -164,85 +155,17 @@ def _by_topic(given: Listed) -> dict[str, Input]:
 
 def _in_columns(
     papers: Input, topics: str | None, columns: Sequence[str], progress: Progress
-) -> Iterator[_Row]:
+) -> list[Row]:
     options = replace(
         papers.options, label_column=NO_COLUMN, topics_column=topics, topic_columns=tuple(columns)
     )
     records = list(replace(papers, options=options).records("unused", progress))
     if topics:
-        records, cells = map(list, zip(*(_taken(r, topics) for r in records), strict=True))
-        if all(cell is None for cell in cells):
-            raise InputError(
-                f"{papers.name}: no paper has a topic in {topics!r}. Give --topics the column "
-                "that lists them, with semicolons between."
-            )
-        separator = _separator(cells)
-    for place, record in enumerate(records):
-        try:
-            if not topics:
-                yield _Row(
-                    record, {name: _label(_cell(record, name, columns)) for name in columns}, False
-                )
-            elif (stated := _object(cells[place])) is not None:
-                yield _Row(record, {name: _label(value) for name, value in stated.items()}, False)
-            else:
-                yield _Row(record, dict.fromkeys(_listed(cells[place], separator), 1), True)
-        except ValueError as error:
-            raise InputError(
-                f"{papers.name}: paper {record.id}: {str(error)[:40]!r} is not a label. Use 1 or "
-                "0, or leave it empty if the paper is not judged for that topic."
-            ) from None
+        return topic_cells.in_a_list(records, topics, papers.name)
+    return topic_cells.in_columns(records, columns, papers.name)
 
 
-def _cell(record: Record, column: str, others: Sequence[str] = ()) -> Any:
-    """A column may be spelt loosely, unless that makes it one of the `others`."""
-    if column in record.extra:
-        return record.extra[column]
-    names = (name for name in record.extra if name not in others and is_spelling(name, column))
-    return next(map(record.extra.get, names), None)
-
-
-def _taken(record: Record, column: str) -> tuple[Record, Any]:
-    """Give a record's topics. A field that holds them is emptied, or it would give them away."""
-    cell = record.extra.get(_JUDGED) if plain(column) == "topics" else None
-    cell = _cell(record, column) if cell is None else cell
-    if cell is None and (own := next((f for f in _OWN_LISTS if plain(f) == plain(column)), None)):
-        emptied: dict[str, Any] = {own: []}
-        return replace(record, **emptied), getattr(record, own) or None
-    return record, cell
-
-
-def _label(value: Any) -> int | None:
-    return None if value is None else parse_label(value)
-
-
-def _object(cell: Any) -> Mapping[str, Any] | None:
-    """Give a cell such as {"rct": 1, "animal": null} as a mapping, and None for any other."""
-    if isinstance(cell, str) and cell.startswith('{"'):
-        cell = json.loads(cell)
-    return cell if isinstance(cell, Mapping) else None
-
-
-def _separator(cells: Iterable[Any]) -> str:
-    """Commas part topics only where the parts also turn up in other company."""
-    texts = {cell for cell in cells if isinstance(cell, str) and not cell.startswith(("[", "{"))}
-    for separator in ";|":
-        if any(separator in text for text in texts):
-            return separator
-    lists = {frozenset(part.strip().casefold() for part in text.split(",")) for text in texts}
-    parts = Counter(part for own in lists for part in own)
-    return "," if any(number > 1 for number in parts.values()) else ";"
-
-
-def _listed(cell: Any, separator: str) -> list[str]:
-    if isinstance(cell, str):
-        cell = "" if cell == "[]" else cell if cell[:1] == "[" else cell.replace(separator, ";")
-    elif isinstance(cell, Iterable):
-        cell = list(cell)
-    return [name for name in split_list(cell) if not is_blank(name)]
-
-
-def _names(rows: Sequence[_Row], first: Sequence[str], source: str) -> list[str]:
+def _names(rows: Sequence[Row], first: Sequence[str], source: str) -> list[str]:
     """Names that differ only in case are one topic, under its commonest spelling."""
     found = Counter(name for row in rows for name in row.stated)
     spelling: dict[str, str] = {}
@@ -258,7 +181,7 @@ def _names(rows: Sequence[_Row], first: Sequence[str], source: str) -> list[str]
 
 
 def _merged(
-    rows: Sequence[_Row], names: list[str]
+    rows: Sequence[Row], names: list[str]
 ) -> tuple[list[Record], list[str], NDArray[np.int8]]:
     """Make one row of a paper's copies. What one of them states beats what another implies."""
     places = {name.casefold(): place for place, name in enumerate(names)}

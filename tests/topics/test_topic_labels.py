@@ -1,6 +1,7 @@
 """The ways to say which topics a paper has."""
 
 import csv
+import itertools
 import json
 import random
 from dataclasses import replace
@@ -46,7 +47,7 @@ def counts(model):
 def test_a_list_of_topics_and_a_column_for_each_give_the_same_model(train, tmp_path):
     listed = sheet(tmp_path / "a.csv", lambda kinds: {"Data types": "; ".join(kinds)})
     columns = sheet(tmp_path / "b.csv", lambda kinds: {t: int(t in kinds) for t in WORDS})
-    one, other = train(listed, topics="data types"), train(columns, label_column=sorted(WORDS))
+    one, other = train(listed, topics="data types"), train(columns, topics=np.sort([*WORDS]))
     assert counts(one) == dict.fromkeys(WORDS, (12, 72))
     np.testing.assert_array_equal(one.score(NEW), other.score(NEW))
 
@@ -62,6 +63,26 @@ def test_a_list_may_be_written_in_any_usual_way(train, tmp_path, written):
     assert {t.lower(): n for t, n in found.items()} == {"any": (36, 72)} | dict.fromkeys(
         WORDS, (12, 72)
     )
+
+
+def test_a_sheet_may_mix_its_ways_of_parting_and_spelling_topics(train, tmp_path):
+    ways = itertools.cycle(
+        ["a b; c", "c, a_b", "A-B|c", "a b / c", "c and a b", "{'a b': 1, 'c': 1}"]
+    )
+
+    def cells(kinds):
+        return {"t": next(ways) if kinds == ["diet"] else "a b" if kinds == ["sleep"] else ""}
+
+    model = train(sheet(tmp_path / "in.csv", cells), topics="t")
+    assert counts(model) == {"a b": (24, 72), "c": (12, 72)}
+
+
+def test_a_topic_may_be_named_like_a_field_and_its_papers_may_have_full_texts_apart(train):
+    accepted = {"ab": with_topic("sleep"), "title": with_topic("diet")}
+    texts = [pubsift.Record(pmid=p.pmid, title=p.title, body="Some methods.") for p in PAPERS[:12]]
+    model = train(texts, relevant=accepted)
+    assert counts(model) == {"ab": (12, 24), "title": (12, 24)}
+    assert "4 of the papers had a full text" in model.summary
 
 
 def test_a_topics_own_comma_does_not_part_it(train, tmp_path):
@@ -139,6 +160,7 @@ def test_faults_in_the_labels_are_named(train, tmp_path):
         ({"label_column": ["a", "b"]}, r"in\.csv:2: 'perhaps' is not a label for 'a'"),
         ({"topics": "kinds"}, "no column 'kinds'. Give `topics` one of: title"),
         ({"topics": "none"}, "no paper has a topic in 'none'"),
+        ({"topics": "b"}, "'b' holds 0 and 1, not the names of topics"),
         ({"topics": "a"}, "no topic has enough papers"),
         ({"topics": "a", "label_column": "b"}, "`topics` and `label_column`"),
     ]:

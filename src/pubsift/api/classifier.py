@@ -63,7 +63,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             classes, labels = np.unique(np.asarray(rows), return_inverse=True)
             if len(classes) != 2:
                 raise UsageError(
-                    f"Give labels of two classes, not {len(classes)}; or a column for each topic."
+                    f"Give labels of two classes, not {len(classes)}. For topics, give a 0/1 "
+                    "column for each, or each paper's list of names."
                 )
             judged = [replace(r, label=int(own)) for r, own in zip(records, labels, strict=True)]
         self.model_ = train(

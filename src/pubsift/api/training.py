@@ -34,7 +34,7 @@ def train(
     *,
     relevant: Listed = None,
     irrelevant: Listed = None,
-    topics: str | None = None,
+    topics: str | Sequence[str] | None = None,
     topic: str | None = None,
     background: Papers | None = None,
     background_query: str | None = None,

@@ -1,18 +1,23 @@
 """Reads a paper's topics from its cells: one that lists them, or a 0/1 cell for each."""
 
+import ast
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from pubsift.errors import InputError
 from pubsift.formats.cleaning.columns import plain
 from pubsift.formats.cleaning.fields import is_spelling
-from pubsift.formats.cleaning.values import is_blank, parse_label, split_list
+from pubsift.formats.cleaning.values import bracketed, is_blank, parse_label, split_list
 from pubsift.record import Record
 
 _JUDGED = "topics_judged"  # a project's export says here which topics a paper was judged for
+_OBJECT = re.compile(r"""\{("[^"]*"|'[^']*')\s*:""")
+_JOINTS = re.compile(r"\s*(?:[,/+&]| and )\s*")
 _OWN_LISTS = ("keywords", "mesh", "publication_types")
 
 
@@ -21,6 +26,11 @@ class Row:
     record: Record
     stated: Mapping[str, int | None]
     lacks_others: bool  # a topic that is not stated is one that the paper lacks
+
+
+def topic_key(name: str) -> str:
+    """It is the same for names that differ only in case, or in what parts their words."""
+    return re.sub(r"(?<=\w)[ _-]+(?=\w)", " ", name.casefold())
 
 
 def in_columns(records: Sequence[Record], columns: Sequence[str], source: str) -> list[Row]:
@@ -35,13 +45,20 @@ def in_a_list(records: Sequence[Record], column: str, source: str) -> list[Row]:
             f"{source}: no paper has a topic in {column!r}. Give --topics the column that lists "
             "them, with semicolons between."
         )
-    rows, separator = [], _separator(cell for _, cell in taken)
-    for record, cell in taken:
-        if (stated := _object(cell, record, source)) is not None:
-            rows.append(Row(record, _labels(stated, record, source), False))
-        else:
-            rows.append(Row(record, dict.fromkeys(_listed(cell, separator), 1), True))
-    return rows
+    objects = [_object(cell, record, source) for record, cell in taken]
+    pairs = zip(objects, taken, strict=True)
+    lists = _lists([cell if stated is None else None for stated, (_, cell) in pairs])
+    if (names := set(chain(*lists))) and names <= {"0", "1"}:
+        raise InputError(
+            f"{source}: {column!r} holds 0 and 1, not the names of topics. Give it with "
+            "--label-column, and so each other topic's column."
+        )
+    return [
+        Row(record, dict.fromkeys(listed, 1), True)
+        if stated is None
+        else Row(record, _labels(stated, record, source), False)
+        for (record, _), stated, listed in zip(taken, objects, lists, strict=True)
+    ]
 
 
 def _cell(record: Record, column: str, others: Sequence[str] = ()) -> Any:
@@ -74,31 +91,40 @@ def _labels(cells: Mapping[str, Any], record: Record, source: str) -> dict[str, 
 
 def _object(cell: Any, record: Record, source: str) -> Mapping[str, Any] | None:
     """Give a cell such as {"rct": 1, "animal": null} as a mapping, and None for any other."""
-    if isinstance(cell, str) and cell.startswith('{"'):
+    if isinstance(cell, str) and _OBJECT.match(cell):
         try:
-            cell = json.loads(cell)
-        except ValueError:
+            cell = json.loads(cell) if cell[1] == '"' else ast.literal_eval(cell)
+        except (ValueError, SyntaxError):
             raise InputError(
-                f"{source}: paper {record.id}: its topics, {cell[:40]!r}, are broken JSON. Mend "
+                f"{source}: paper {record.id}: its topics, {cell[:40]!r}, can't be read. Mend "
                 "them, or list them with semicolons between."
             ) from None
     return cell if isinstance(cell, Mapping) else None
 
 
-def _separator(cells: Iterable[Any]) -> str:
-    """Commas part topics only where the parts also turn up in other company."""
-    texts = {cell for cell in cells if isinstance(cell, str) and not cell.startswith(("[", "{"))}
-    for separator in ";|":
-        if any(separator in text for text in texts):
-            return separator
-    lists = {frozenset(part.strip().casefold() for part in text.split(",")) for text in texts}
-    parts = Counter(part for own in lists for part in own)
-    return "," if any(number > 1 for number in parts.values()) else ";"
+def _lists(cells: Sequence[Any]) -> list[list[str]]:
+    """Give the names in each cell. A name such as "a, b" is two if each also stands alone."""
+    texts = {cell for cell in cells if isinstance(cell, str) and bracketed(cell) is None}
+    separator = _separator(texts)
+    lists = [_listed(cell, separator) for cell in cells]
+    alone = set(map(topic_key, chain(*lists)))
+
+    def parted(name: str) -> list[str]:
+        parts = _JOINTS.split(name)
+        return parts if alone.issuperset(map(topic_key, parts)) else [name]
+
+    return [[part for name in own for part in parted(name) if not is_blank(part)] for own in lists]
 
 
 def _listed(cell: Any, separator: str) -> list[str]:
-    if isinstance(cell, str):
-        cell = "" if cell == "[]" else cell if cell[:1] == "[" else cell.replace(separator, ";")
-    elif isinstance(cell, Iterable):
-        cell = list(cell)
-    return [name for name in split_list(cell) if not is_blank(name)]
+    if not isinstance(cell, str):
+        return split_list(list(cell) if isinstance(cell, Iterable) else cell)
+    items = bracketed(cell)
+    return split_list(cell.replace(separator, ";") if items is None else items)
+
+
+def _separator(texts: set[str]) -> str:
+    """Commas part topics only where nothing else does, and the parts turn up in other company."""
+    lists = {frozenset(part.strip().casefold() for part in text.split(",")) for text in texts}
+    recur = any(number > 1 for number in Counter(chain(*lists)).values())
+    return "," if recur and not re.search("[;|]", "".join(texts)) else "|"

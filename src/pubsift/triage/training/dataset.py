@@ -80,7 +80,8 @@ def judged_papers(records: Sequence[Record], source: str) -> list[Record]:
     if not labelled:
         raise InputError(
             f"{source}: no paper has a label. Add a column named 'label' with 1 for relevant and 0 "
-            "for irrelevant, name yours with --label-column, or use --relevant and --irrelevant."
+            "for irrelevant, name yours with --label-column, or use --relevant and --irrelevant. "
+            "For several topics, name the column that lists them with --topics."
         )
     if len(labelled) < len(records):
         log.warning("Left out %s without a label.", count(len(records) - len(labelled), "paper"))
@@ -174,7 +175,8 @@ def _check_classes(groups: NDArray[np.int64], labels: NDArray[np.bool_], source:
         remedy = (
             "Add more relevant papers."
             if relevant < 2
-            else "Add rejected papers, or random ones with --background or --background-query."
+            else "Add rejected papers, or random ones with --background or --background-query. "
+            "If each file is a topic's, give --relevant TOPIC=FILE."
         )
         only = "only one class: " if not min(relevant, irrelevant) else ""
         raise InputError(

@@ -158,8 +158,10 @@ def test_a_string_is_never_a_path(client, new_file):
         (b'{"papers": [{"title": "a", "body": 5}]}', 422, "the body can't be read"),
         (json.dumps({"papers": ["a"] * 1001}), 413, "at most 1,000"),
         (json.dumps({"papers": ["a " * 60_000]}), 413, "100,000 characters"),
+        (json.dumps({"papers": ["a", dict.fromkeys(range(201))]}), 413, "papers[1] has 201 fields"),
+        (json.dumps({"papers": [{"body": [{}] * 10_001}] * 2}), 413, "20,002 sections"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_bad_request_is_refused_with_its_cause(client, body, status, cause):
     reply = client.post("/score", content=body)
@@ -217,7 +219,8 @@ def test_a_token_is_asked_of_every_route(model_file):
 
 def test_info_and_openapi_describe_the_server(live, model_file):
     info = live.get("/info").json()
-    assert info.pop("request_limits") == {"bytes": 5_000_000, "papers": 1000, "characters": 100_000}
+    limits = {"bytes": 5_000_000, "papers": 1000, "characters": 100_000}
+    assert info.pop("request_limits") == limits | {"fields": 200, "sections": 20_000}
     assert info.pop("settings").items() >= {"recall": 0.8, "rules": [RULE]}.items()
     assert info == json.loads(json.dumps(card_of(pubsift.load(model_file)).to_dict()))
 

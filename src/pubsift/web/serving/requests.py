@@ -74,14 +74,35 @@ def papers_in(content: bytes) -> list[Paper]:
             f'A request takes only "papers", not {some(others)}. The recall, the rules and the '
             "topic are options of 'pubsift serve'.",
         )
-    if len(given) > LIMITS.papers:
-        raise HTTPException(
-            413, f"The request has {len(given):,} papers. Send at most {LIMITS.papers:,} at once."
-        )
+    _check_numbers(given)
     try:
         return [_within_limit(paper_of(one, place), place) for place, one in enumerate(given)]
     except InputError as error:
         raise HTTPException(422, str(error)) from None
+
+
+def _check_numbers(given: list[object]) -> None:
+    """Each field and section costs time to read, so they are counted before any is."""
+    if len(given) > LIMITS.papers:
+        raise HTTPException(
+            413, f"The request has {len(given):,} papers. Send at most {LIMITS.papers:,} at once."
+        )
+    sections = 0
+    for place, paper in enumerate(given):
+        if not isinstance(paper, dict):
+            continue
+        if len(paper) > LIMITS.fields:
+            raise HTTPException(
+                413,
+                f"papers[{place}] has {len(paper):,} fields. Send at most {LIMITS.fields:,}, or "
+                "put your own in one object.",
+            )
+        sections += len(body) if isinstance(body := paper.get("body"), list | dict) else 0
+    if sections > LIMITS.sections:
+        raise HTTPException(
+            413,
+            f"The bodies have {sections:,} sections. Send at most {LIMITS.sections:,} at once.",
+        )
 
 
 def _within_limit(paper: Paper, place: int) -> Paper:

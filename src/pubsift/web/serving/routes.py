@@ -30,8 +30,9 @@ _REFUSALS = {
     400: "The body is not JSON.",
     401: "The access token is missing or wrong.",
     403: "The request names another host, or comes from another site's page.",
-    413: f"Over {LIMITS.bytes:,} bytes, {LIMITS.papers:,} papers, or {LIMITS.characters:,} "
-    "characters in a paper's title and abstract.",
+    413: f"Over {LIMITS.bytes:,} bytes, {LIMITS.papers:,} papers or {LIMITS.sections:,} sections; "
+    f"or a paper with over {LIMITS.fields:,} fields, or {LIMITS.characters:,} characters in its "
+    "title and abstract.",
     415: "The body is compressed.",
     422: "The JSON is not a list of papers.",
 }

@@ -13,6 +13,8 @@ class Limits(BaseModel):
     characters: int = Field(
         default=100_000, description="In a paper's title and abstract together."
     )
+    fields: int = Field(default=200, description="In a paper.")
+    sections: int = Field(default=20_000, description="In all the bodies of a request.")
 
 
 LIMITS = Limits()

@@ -54,6 +54,13 @@ def watched(project, server, model):
     return project
 
 
+@pytest.mark.parametrize("name", ["digest", "digest.htm", "digest.txt"])
+def test_the_digest_is_written_under_any_name_that_is_given_for_it(watched, name, tmp_path):
+    result = watched.update(digest=tmp_path / name)
+    assert (result.digest, result.outputs) == (tmp_path / name, [])
+    assert result.digest.read_text().startswith("<!DOCTYPE html>")
+
+
 def test_a_run_from_cron_writes_what_rank_would_and_a_summary(watched, model, tmp_path):
     (rules := tmp_path / "rules.txt").write_text('# ours\nalways keep phrase "Paper 1"\n')
     outputs = ["-o", "-", "-o", tmp_path / "new.csv", "--summary", tmp_path / "run.json"]

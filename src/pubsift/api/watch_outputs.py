@@ -32,12 +32,19 @@ class Outputs:
     summaries: list[Path]
 
     @classmethod
-    def of(cls, paths: Sequence[Path], format: str | None, summaries: Sequence[Path]) -> "Outputs":
-        """A name that tells no format of papers is the digest's."""
+    def of(
+        cls,
+        paths: Sequence[Path],
+        format: str | None,
+        summaries: Sequence[Path],
+        digest: Path | None = None,
+    ) -> "Outputs":
+        """Among `paths`, a name that tells no format of papers is the digest's."""
         if format and all(map(_is_page, paths)):
             paths = [*paths, STANDARD_STREAM]
         formats = {path: _format(path, format) for path in paths}
-        if len(pages := [path for path, name in formats.items() if not name]) > 1:
+        pages = [*filter(None, [digest]), *(path for path, name in formats.items() if not name)]
+        if len(pages) > 1:
             raise UsageError(
                 f"{pages[0]} and {pages[1]} would both be the digest. Give one, or for the ranked "
                 "papers an extension such as .csv or .jsonl."

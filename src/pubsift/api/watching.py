@@ -122,14 +122,14 @@ def update(
 ) -> Update:
     """The papers count as told only once every output is written."""
     store, inputs = review.store, [review.store.path, *inputs]
-    outputs = Outputs.of([*_paths(page), *_paths(output)], format, _paths(summary))
+    outputs = Outputs.of(_paths(output), format, _paths(summary), as_path(page) if page else None)
     if again is not None:
         return _again(review, again, outputs, progress, kept_only, inputs)
     if not store.watches.all():
         raise UsageError(f"{store.path}: it watches nothing yet. Give a query to save.")
     outputs = replace(outputs, digest=outputs.digest or usual_digest(store.path))
     outputs.of_run(watching.next_run(store)).check(inputs)
-    if outputs.digest and outputs.digest.suffix.lower() not in ("", ".html", ".htm"):
+    if not page and outputs.digest and outputs.digest.suffix.lower() not in ("", ".html", ".htm"):
         log.warning("%s names no format of papers, so it gets the digest's HTML.", outputs.digest)
     fetching, ranking = progress.split([("", 1), ("", 1)])
     faults = watching.gather(store, fetching)

@@ -17,7 +17,7 @@ export async function openConflicts(view) {
     page.total
       ? h("ul.card.items", {}, page.items.map(row))
       : empty(
-          "No conflicts",
+          `No conflicts${overWhat(stage, page.topics)}`,
           "Papers on which two reviewers disagree will be listed here. Name a reviewer under ",
           h("a", { href: "#setup" }, "Set-up"),
           ".",
@@ -84,6 +84,11 @@ export async function openConflicts(view) {
   await load();
   view.onKeys({ u: () => act(() => undo(stage).then(() => load())) });
   return [h("h1", {}, stage === FULL_TEXT ? "Conflicts over full texts" : "Conflicts"), box];
+}
+
+function overWhat(stage, inOtherQueues) {
+  if (isTopic(stage)) return " over this topic";
+  return stage !== FULL_TEXT && Object.keys(inOtherQueues).length > 0 ? " over abstracts" : "";
 }
 
 function inTopics(conflicts, open) {

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -35,7 +35,8 @@ _FILE = Path(__file__).parents[1] / "data" / f"{_SCORER}.safetensors"
 _BARE = "bare title"  # stored beside the scores, since such a paper has cut-offs of its own
 _COLUMNS = (*DESIGNS, _BARE)
 _SCORED_AT_ONCE = 32
-_SECONDS = 0.5  # of scoring between two writes
+_SECONDS = 0.1  # of scoring between two writes, each of which a judgement may have to wait for
+_PAUSE = 0.5  # seconds
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,9 @@ class Designs:
         self._store, self._turn = store, threading.Lock()
         self._values = np.full((1, len(_COLUMNS)), np.nan, np.float32)  # by the paper's number
         self._waiting: list[int] = []
+        self._unstored: list[int] = []
         self._revision = -1  # of the papers
+        self._paused_until = 0.0
 
     @property
     def is_wanted(self) -> bool:
@@ -117,20 +120,33 @@ class Designs:
         column, numbers = list(DESIGNS).index(design_named(design)), np.fromiter(papers, np.int64)
         return list(numbers[np.argsort(-self._rows(numbers)[:, column], kind="stable")].tolist())
 
+    def pause(self) -> None:
+        """Hold the scoring in the background for a moment, while a reader waits for a paper."""
+        self._paused_until = time.monotonic() + _PAUSE
+
+    def _is_paused(self) -> bool:
+        return time.monotonic() < self._paused_until
+
     def catch_up(self, keeps: bool = True) -> None:
-        while self.score_some(keeps):
+        while self._score_some(keeps, stops=lambda: False):
             pass
 
-    def score_some(self, keeps: bool = True) -> bool:
-        """Score for a moment, and say whether more is to be done. `keeps` stores the scores."""
+    def score_in_background(self) -> bool:
+        """Score for a moment, and say whether to go on at once."""
+        return not self._is_paused() and self._score_some(keeps=True, stops=self._is_paused)
+
+    def _score_some(self, keeps: bool, stops: Callable[[], bool]) -> bool:
         with self._turn:
             if self._revision != (revision := self._store.papers.revision):
                 self._load(revision)
-            done, until = list[int](), time.monotonic() + _SECONDS
+            until = time.monotonic() + _SECONDS
             while self._waiting and time.monotonic() < until:
-                done += self._score(self._waiting[-_SCORED_AT_ONCE:])
+                self._unstored += self._score(self._waiting[-_SCORED_AT_ONCE:])
                 del self._waiting[-_SCORED_AT_ONCE:]
-            if done and keeps and not self._store.is_old:
+                if stops():
+                    return False
+            if self._unstored and keeps and not self._store.is_old:
+                done, self._unstored = self._unstored, []
                 with suppress(ProjectError):  # a file that can't be written is scored each time
                     self._keep(done)
             return bool(self._waiting)
@@ -149,7 +165,7 @@ class Designs:
                 stored = store.scores.of(_SCORER, question)
                 values[1:, column] = [stored.get(paper, np.nan) for paper in range(1, len(values))]
         self._waiting = np.flatnonzero(is_paper & np.isnan(values).any(axis=1)).tolist()
-        self._values, self._revision = values, revision
+        self._values, self._revision, self._unstored = values, revision, []
 
     def _score(self, papers: list[int]) -> list[int]:
         model, records = _model(), list(map(self._store.papers.paper, papers))

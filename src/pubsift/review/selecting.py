@@ -41,14 +41,15 @@ def selected(
         wanted = {paper for paper, outcome in outcomes.items() if outcome.state == RELEVANT}
     if design or sort:
         designs.check_wanted()
-    if design or sort or (with_scores and designs.is_wanted):
         designs.catch_up(keeps=bool(review.worker))
     if design:
         wanted = set(designs.passing(design, wanted))
     found = numbered(store, selection.states, selection.stage)
     papers: Iterable[tuple[int, Record]] = (pair for pair in found if pair[0] in wanted)
     if with_scores:
-        papers = _scored(papers, [*_learnt(review), *_stored(review)], designs)
+        papers = _scored(
+            papers, [*_learnt(review), *_stored(review)], designs if design or sort else None
+        )
     if sort:
         records = dict(papers)
         return [(number, records[number]) for number in designs.sorted(sort, records)]
@@ -56,15 +57,14 @@ def selected(
 
 
 def _scored(
-    papers: Iterable[tuple[int, Record]], columns: list[Column], designs: Designs
+    papers: Iterable[tuple[int, Record]], columns: list[Column], designs: Designs | None
 ) -> Iterator[tuple[int, Record]]:
-    with_designs = designs.is_wanted
     for number, record in papers:
         scores = {name: values[number] for name, values in columns if number in values}
-        if with_designs and (own := designs.of(number)):
+        if designs and (own := designs.of(number)):
             scores |= {f"{SCORES['design']}:{name}": own[name] for name in DESIGNS}
         record.extra |= {name: float(f"{score:.6g}") for name, score in scores.items()}
-        if with_designs and (likely := designs.likely(number)):
+        if designs and (likely := designs.likely(number)):
             record.extra[SCORES["likely"]] = "; ".join(likely)
         yield number, record
 

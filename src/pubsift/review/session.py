@@ -147,6 +147,8 @@ class Session:
         A filter hides papers that the stopping test would take for unread and no likelier. So what
         comes through one counts as picked.
         """
+        if not design:
+            self.review.designs.pause()
         order = self._stage_order()
         pile, ranked = self.pile(), map(int, order.papers)
         if only or design:
@@ -257,6 +259,7 @@ class Session:
             raise UsageError(not_among(chosen, "way to choose a paper", _WAYS))
         if not set(relevant) <= set(papers):
             raise UsageError("The relevant papers must be among the papers that are judged.")
+        self.review.designs.pause()
         store, action = self.store, storable(action or uuid4().hex)
         if chosen == SEARCH and not settles and not queue:
             chosen = self._chosen_on_page(papers)

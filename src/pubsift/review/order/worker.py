@@ -64,7 +64,7 @@ class Worker:
                     return
             more = False
             with suppress(PubsiftError):  # of the project file, which `_work` reports
-                more = self._designs.is_wanted and self._designs.score_some()
+                more = self._designs.is_wanted and self._designs.score_in_background()
 
     def _work(self) -> None:
         latest, more = dict[str, str](), False  # the question that each reviewer asked for last

@@ -1,24 +1,21 @@
 """A review project as users hold it."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Self
 
 from pubsift.api.adding import Gathered
 from pubsift.api.asking import Asked, ask_project
+from pubsift.api.exporting import export, states_named
 from pubsift.api.full_texts import FullTexts
 from pubsift.api.model import Model, Rules, as_model
 from pubsift.api.papers import Papers, PathLike, as_path
-from pubsift.api.protocol import as_protocol, as_search
+from pubsift.api.protocol import amend, as_search
 from pubsift.api.reporting import write_report
 from pubsift.api.topics import Listed
 from pubsift.api.watching import Update, save_watch, update
 from pubsift.errors import UsageError
-from pubsift.formats.output import check_writable
-from pubsift.formats.streams.containers import STANDARD_STREAM
-from pubsift.formats.writing import format_for, write_path
 from pubsift.progress import Listener, Progress
 from pubsift.record import Record
 from pubsift.review import studies, watching
@@ -27,27 +24,19 @@ from pubsift.review.asking.running import PARALLEL
 from pubsift.review.asking.second_look import second_look
 from pubsift.review.asking.showing import shown_to
 from pubsift.review.chasing import Chased, chase
-from pubsift.review.consensus import AWAITING, STATES, VOTED
 from pubsift.review.entries import (
     ABSTRACT,
-    ANSWERS,
     BY_TOPIC,
-    DECISIONS,
-    FULL_TEXT,
     IRRELEVANT,
-    MAYBE,
     RELEVANT,
     SEARCH,
-    SKIP,
     TICKED,
-    UNREAD,
     Entry,
     is_topic,
 )
 from pubsift.review.importing import Added
 from pubsift.review.order.encoder import encoder_name
-from pubsift.review.overview import Step, next_step, tally
-from pubsift.review.pilot import drawn
+from pubsift.review.overview import Step, next_step
 from pubsift.review.protocol import Protocol
 from pubsift.review.search_log import Logged, describe, search_log
 from pubsift.review.selecting import Selection, selected
@@ -61,20 +50,8 @@ from pubsift.review.store.watches import Watch
 from pubsift.review.studies import Suggestion
 from pubsift.review.ticking import Ticks
 from pubsift.triage import modelfile
-from pubsift.wording import count, not_among
-
-log = logging.getLogger(__name__)
 
 Day = date | str
-
-_OTHER_NAMES = {"included": RELEVANT, "excluded": IRRELEVANT, "skipped": SKIP, "awaiting": AWAITING}
-_FILTERS = {
-    **{state: [state] for state in STATES},
-    RELEVANT: [RELEVANT, MAYBE],
-    UNREAD: [UNREAD, SKIP],
-    "judged": [*VOTED, AWAITING],
-    "all": list(STATES),
-}
 
 
 @dataclass(frozen=True)
@@ -172,7 +149,7 @@ class Project:
         changes = {"topic": topic, "seed": seed, "encoder": encoder, "designs": designs}
         names = None if topics is None else tidy_topics(topics)
         if (protocol, votes, pilot) != (None, None, None):
-            self._amend(protocol, votes, pilot, reviewer)
+            amend(self._store, protocol, votes, pilot, reviewer)
         if model is not None:
             name = (saved and saved.name) or "given in Python"
             content = modelfile.to_bytes(saved.models) if saved else None
@@ -184,20 +161,6 @@ class Project:
                 self._store.settings.set(name, value)
         if (recall, confidence, missed) != (None, None, None):
             set_aim(self._store, aim)
-
-    def _amend(
-        self,
-        protocol: Protocol | Mapping[str, Any] | PathLike | None,
-        votes: int | None,
-        pilot: int | None,
-        reviewer: str | None,
-    ) -> None:
-        store, values = self._store, {} if protocol is None else asdict(as_protocol(protocol))
-        if votes is not None:
-            values["votes"] = votes
-        given = {name: value for name, value in values.items() if value is not None}
-        with store.writing():
-            store.protocols.amend(store.reviewer(reviewer), given, drawn(store, pilot))
 
     @property
     def protocol(self) -> Protocol:
@@ -267,7 +230,7 @@ class Project:
         scores: bool = False,
     ) -> list[Paper]:
         """Give what `records` gives, with the papers' numbers."""
-        selection = Selection(_states(decision, stage), stage, topic, design, sort)
+        selection = Selection(states_named(decision, stage), stage, topic, design, sort)
         return [Paper(*found) for found in selected(self.review, selection, scores)]
 
     def search(self, text: str) -> list[Paper]:
@@ -370,21 +333,8 @@ class Project:
         scores: bool = True,
     ) -> int:
         """Write the papers with the team's decisions, notes, topics and scores, and count them."""
-        path = as_path(path)
-        format = format_for(path, format or ("jsonl" if path == STANDARD_STREAM else None))
-        states = _states(decision, stage)
-        check_writable(path, [self.path])
-        if stage == ABSTRACT and RELEVANT in states and IRRELEVANT not in states:
-            texts = tally(self._store, FULL_TEXT)
-            if gone := texts.excluded + texts.not_retrieved:
-                log.warning(
-                    "These are the papers whose abstracts passed, with %s that the full text then "
-                    "ruled out. --stage full_text gives the finally included ones.",
-                    count(gone, "paper"),
-                )
-        selection = Selection(states, stage, topic, design, sort)
-        found = selected(self.review, selection, with_scores=scores and format != "pmids")
-        return write_path((record for _, record in found), path, format)
+        selection = Selection(states_named(decision, stage), stage, topic, design, sort)
+        return export(self.review, as_path(path), format, selection, scores)
 
     def status(self, report: PathLike | None = None, *, folder: PathLike | None = None) -> Status:
         """Count the papers.
@@ -495,20 +445,3 @@ class Project:
 
 def _number(paper: Paper | int) -> int:
     return paper.number if isinstance(paper, Paper) else int(paper)
-
-
-def _spelt(decision: str) -> str:
-    return decision.strip().lower().replace("_", " ").replace("-", " ")
-
-
-def _states(decision: str | Sequence[str], stage: str) -> set[str]:
-    states = set()
-    for name in decision.split(",") if isinstance(decision, str) else decision:
-        name = _spelt(name)
-        if (name := _OTHER_NAMES.get(name, name)) not in _FILTERS:
-            raise UsageError(not_among(name, "decision", _FILTERS))
-        if name in ANSWERS and stage in DECISIONS and name not in DECISIONS[stage]:
-            other = FULL_TEXT if stage == ABSTRACT else ABSTRACT
-            raise UsageError(f"{name!r} is a decision of the stage {other}. Give that stage too.")
-        states.update(_FILTERS[name])
-    return states

@@ -1,13 +1,16 @@
 """A protocol from its file, and a search from what a user says of it."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from datetime import date
 from typing import Any
 
 from pubsift.api.papers import PathLike, as_path, text_of
 from pubsift.api.watching import as_day
 from pubsift.errors import InputError, UsageError
+from pubsift.review.pilot import drawn
 from pubsift.review.protocol import Protocol, checked
+from pubsift.review.store import Store
 from pubsift.review.store.connection import storable
 from pubsift.review.store.sources import METHODS, Search
 from pubsift.wording import not_among
@@ -28,6 +31,21 @@ def as_protocol(given: Protocol | Mapping[str, Any] | PathLike) -> Protocol:
     if not (protocol := Protocol(**checked(given))).question:
         raise UsageError("A protocol needs a question. Give one.")
     return protocol
+
+
+def amend(
+    store: Store,
+    protocol: Protocol | Mapping[str, Any] | PathLike | None,
+    votes: int | None,
+    pilot: int | None,
+    reviewer: str | None,
+) -> None:
+    values = {} if protocol is None else asdict(as_protocol(protocol))
+    if votes is not None:
+        values["votes"] = votes
+    given = {name: value for name, value in values.items() if value is not None}
+    with store.writing():
+        store.protocols.amend(store.reviewer(reviewer), given, drawn(store, pilot))
 
 
 def small_text(path: PathLike, what: str) -> str:

@@ -5,14 +5,12 @@ A session shows a reviewer their own judgements and the imported labels, and nob
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 from uuid import uuid4
 
 import numpy as np
 
 from pubsift.errors import UsageError
-from pubsift.record import Record
 from pubsift.review.asking.worker import Asker
 from pubsift.review.consensus import CONFLICT, Outcome
 from pubsift.review.designs import Designs
@@ -34,8 +32,6 @@ from pubsift.review.entries import (
 )
 from pubsift.review.judging import Judgement, tidy_tags, undoing
 from pubsift.review.offering import Pile
-from pubsift.review.order import highlights
-from pubsift.review.order.highlights import Piece
 from pubsift.review.order.queue import Order, Queue
 from pubsift.review.order.worker import Worker
 from pubsift.review.searching import search
@@ -93,17 +89,6 @@ class Listing:
     papers: list[int]  # in the reviewer's order
     chosen: str  # how the first of them were
     elsewhere: int  # the search's matches that are in another state
-
-
-@dataclass(frozen=True)
-class Past:
-    """An entry of the history, and what has become of it."""
-
-    paper: int
-    entry: Entry
-    undone: bool
-    stands: bool
-    topics: list[str]  # that were ticked with it
 
 
 class Session:
@@ -302,30 +287,6 @@ class Session:
                     self.store.regroup()
         return sorted(taken, key=lambda entry: entry.stage != stage)
 
-    def history(self, offset: int, size: int) -> tuple[list[Past], int]:
-        """Give some of the reviewer's entries, the newest first, and the number of all."""
-        page, own = [], (self.reviewer, NOBODY)
-        with self.store.reading():
-            judgements = self.store.judgements_at(self.stage)
-            entries = [e for e in judgements.entries if e.reviewer in own and not e.undoes]
-            ticks = {
-                topic.name: {
-                    (tick.action, tick.record)
-                    for tick in self.store.judgements_at(topic.question).entries
-                    if tick.label
-                }
-                for topic in self.store.topics
-                if topic.question != self.stage
-            }
-            for entry in islice(reversed(entries), offset, offset + size):
-                paper = judgements.paper_of(entry)
-                stands = entry in judgements.standing_on(paper)
-                if not entry.reviewer and (seen := judgements.seen_by(self.reviewer, paper)):
-                    stands &= not seen.reviewer
-                ticked = [name for name in ticks if (entry.action, entry.record) in ticks[name]]
-                page.append(Past(paper, entry, entry.uid in judgements.undone, stands, ticked))
-        return page, len(entries)
-
     def conflicts(self) -> list[tuple[int, Outcome]]:
         """Give the open ones, then the outdated settlements, then the others.
 
@@ -366,26 +327,6 @@ class Session:
             else:
                 store.duplicates.join(a, b, f"merged by {self.reviewer}")
             store.regroup()
-
-    def shade(self, paper: int, record: Record) -> tuple[list[Piece], list[Piece]]:
-        """Cut the title and the abstract into pieces, each with its shade."""
-        prior, words = self.review.queue.prior, self.words
-        topic = self.store.topics.find(self.stage).name if is_topic(self.stage) else ""
-        saved = prior.model_for(paper, topic) if prior else None
-        telling = highlights.telling_words(record, self.learnt(), saved)
-        return highlights.pieces(record, telling, words["include"], words["exclude"])
-
-    @property
-    def words(self) -> dict[str, list[str]]:
-        """The reviewer's own words for inclusion and exclusion."""
-        none: dict[str, list[str]] = {"include": [], "exclude": []}
-        return dict(self.store.settings.get(f"words of {self.reviewer}", none))
-
-    def set_words(self, include: str | None, exclude: str | None) -> None:
-        given = {"include": include, "exclude": exclude}
-        lists = {k: highlights.word_list(text) for k, text in given.items() if text is not None}
-        if lists:
-            self.store.settings.set(f"words of {self.reviewer}", self.words | lists)
 
     def _chosen_on_page(self, papers: Collection[int]) -> str:
         """A page judged whole counts whole in the stopping test, in whatever order it is judged."""

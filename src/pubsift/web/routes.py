@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from pubsift.api.model import READY_MADE
 from pubsift.api.project import Project
 from pubsift.errors import OutputError, ProjectError, PubsiftError, UsageError
-from pubsift.review import importing, team
+from pubsift.review import importing, shading, team
 from pubsift.review.entries import ABSTRACT
 from pubsift.review.session import Session
 from pubsift.review.store.connection import storable
@@ -167,7 +167,7 @@ def application(project: Project, usual_reviewer: str | None = None) -> FastAPI:
         if given.model and given.model not in READY_MADE:
             raise UsageError(not_among(given.model, "ready-made model", READY_MADE))
         project.configure(**given.model_dump(exclude={"include", "exclude"}), reviewer=own.reviewer)
-        own.set_words(given.include, given.exclude)
+        shading.set_words(own, given.include, given.exclude)
         return views.state(own, usual_reviewer)
 
     @app.post("/api/reviewers")

@@ -12,9 +12,11 @@ from typing import Any
 from pubsift.api.model import READY_MADE
 from pubsift.record import Record
 from pubsift.reports.explanation import links_of
+from pubsift.review import shading
 from pubsift.review.consensus import CONFLICT, agreements
 from pubsift.review.designs import DESIGNS
 from pubsift.review.entries import ABSTRACT, MAYBE, NOT_RETRIEVED, RANDOM, SEARCH, Entry, is_topic
+from pubsift.review.history import history_of
 from pubsift.review.order.encoder import OFFERED, encoder_label
 from pubsift.review.overview import Tally, is_simple, lasting_stop, outcomes_at
 from pubsift.review.pilot import pilot_papers
@@ -62,7 +64,7 @@ def state(session: Session, usual: str | None) -> replies.State:
         topic=store.settings.get("topic", ""),
         model=store.scores.model_name,
         ready_made=list(READY_MADE),
-        words=session.words,
+        words=shading.words_of(session),
         tags=_commonest(tag for entry in own for tag in entry.tags),
         reasons=list(dict.fromkeys(plan.reasons + _commonest(entry.reason for entry in own))),
         encoder=encoder,
@@ -110,7 +112,7 @@ def _so_far(progress: tuple[int, int] | None) -> replies.Encoding | None:
 def paper(session: Session, number: int) -> replies.Paper:
     number = session.store.papers.paper_of(number)
     record, judgement = session.store.papers.paper(number), session.judgement(number)
-    title, abstract = session.shade(number, record)
+    title, abstract = shading.shade(session, number, record)
     earlier = session.at(ABSTRACT).judgement(number) if session.stage != ABSTRACT else None
     designs = session.review.designs
     scores = designs.of(number) if designs.is_wanted else {}
@@ -158,7 +160,7 @@ def undone(session: Session, entries: list[Entry], stage: str | None) -> replies
 
 
 def history(session: Session, offset: int) -> replies.Paged[replies.Past]:
-    page, total = session.history(offset, PAGE)
+    page, total = history_of(session, offset, PAGE)
     items = [
         replies.Past(
             number=past.paper,

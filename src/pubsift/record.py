@@ -1,6 +1,8 @@
 """The record of one paper, which flows through all of pubsift."""
 
 import hashlib
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,7 +44,10 @@ class Record:
         self.title, self.abstract = self.title or "", self.abstract or ""
         if not isinstance(self.body, list) or self.body:
             self.body = _checked_body(self.body)
-        self.pmid = str(self.pmid) if self.pmid else None
+        pmid: Any = self.pmid
+        if isinstance(pmid, float):  # as pandas has it in a column with gaps
+            pmid = int(pmid) if math.isfinite(pmid) else None
+        self.pmid = str(pmid) if pmid else None
         self.id = str(self.id or self.pmid or self.doi or self._digest())
         if self.label not in (None, 0, 1):
             raise UsageError(f"Record {self.id}: {self.label!r} is not a label. Use 1, 0 or None.")
@@ -95,6 +100,12 @@ class RankedRecord(Record):
     whys: dict[str, str] = field(default_factory=dict)
     # The best of its body: each with `section`, `heading`, `text`, `score`, and `topic` if any.
     passages: list[dict[str, Any]] = field(default_factory=list)
+
+    @classmethod
+    def blank(cls, topics: Sequence[str]) -> "RankedRecord":
+        """Give one with just the fields that every ranked paper has."""
+        scores, whys = dict.fromkeys(topics, 0.0), dict.fromkeys(topics, "")
+        return cls(rank=0, score=0, keep=False, unsure="", why="", scores=scores, whys=whys)
 
     @property
     def best_topic(self) -> str:

@@ -3,7 +3,7 @@
 import itertools
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 OTHER, CAPTION, TABLE = "other", "caption", "table"
@@ -83,7 +83,7 @@ def as_body(value: Any) -> list[Section]:
     if isinstance(value, str):
         value = [value]
     elif isinstance(value, Mapping):
-        value = [{"heading": heading, "text": text} for heading, text in value.items()]
+        value = list(_under_headings(value))
     elif hasattr(value, "tolist"):  # a cell of a table from Parquet
         value = value.tolist()
     if not isinstance(value, list | tuple):
@@ -91,6 +91,14 @@ def as_body(value: Any) -> list[Section]:
     if all(_is_section(part) for part in value):
         return list(value)
     return gathered(map(_paragraphs, value))
+
+
+def _under_headings(texts: Mapping[Any, Any], above: str = "") -> Iterator[tuple[str, Any]]:
+    for heading, text in texts.items():
+        if isinstance(text, Mapping):
+            yield from _under_headings(text, f"{above}{heading}{WITHIN}")
+        elif text is not None:
+            yield f"{above}{heading}", text
 
 
 def _is_section(part: Any) -> bool:
@@ -103,7 +111,7 @@ def _paragraphs(part: Any) -> tuple[str, list[str], str]:
     if isinstance(part, str):
         kind, heading, text = "", "", part
     elif isinstance(part, Mapping):
-        kind, text = part.get("kind"), part.get("text")
+        kind, text = part.get("kind"), part.get("text", part.get("paragraphs"))
         heading = part.get("heading") or part.get("section") or part.get("title") or ""
     elif isinstance(part, list | tuple) and len(part) in (2, 3):
         kind, heading, text = ["", *part][-3:]

@@ -39,8 +39,9 @@ def some(names: Sequence[str], most: int = 5) -> str:
 
 
 def not_among(value: str, what: str, choices: Collection[str]) -> str:
-    close = difflib.get_close_matches(str(value).lower(), list(choices), n=1)
-    hint = f" Did you mean {close[0]!r}?" if close else ""
+    spellings = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(str(value).lower(), spellings, n=1)
+    hint = f" Did you mean {spellings[close[0]]!r}?" if close else ""
     return f"{value!r} is no {what}.{hint} Use one of: {', '.join(choices)}."
 
 

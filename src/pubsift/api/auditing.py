@@ -16,7 +16,7 @@ from pubsift.models.shared.base import Floats, Mask
 from pubsift.progress import Listener, Progress
 from pubsift.triage.audit.findings import Audit, TopicAudit, are_nearly_all_judged
 from pubsift.triage.audit.forecast import Forecast, Sample
-from pubsift.triage.audit.sample import STAMP_COLUMN, Pile, Plan
+from pubsift.triage.audit.sample import STAMP_COLUMN, Pile, Plan, stamp_of
 from pubsift.triage.cutoff import CutOff
 from pubsift.triage.predictions import Judged, Predictions
 from pubsift.triage.topics import NO_TOPIC
@@ -113,6 +113,11 @@ class _Audited:
         models, topics = model.topic(topic).models, [topic] if topic else model.topics
         cuts, parsed = model.topic(topic).cut_offs(plan.recall, None), model.rules(rules, topic)
         records = list(given.records("unused", progress))
+        if records and all(map(stamp_of, records)):
+            raise InputError(
+                f"{given.name}: this is an audit's sheet. Give it to --judged, and beside it all "
+                "the papers that it was drawn from."
+            )
         pile = Pile.of(records, models.triages[0], given.name)
         predictions = Predictions.of(models, pile.records, cuts, plan.keep_unsure, parsed, progress)
         kept = np.column_stack([predictions.verdicts(name).keep for name in models.by_name])

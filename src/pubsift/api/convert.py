@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 from pubsift import duplicates
 from pubsift.api.fetching import with_annotations
-from pubsift.api.papers import Input, Papers, PathLike, as_path
+from pubsift.api.papers import Columns, Input, Papers, PathLike, as_path
 from pubsift.errors import UsageError
 from pubsift.formats.output import WrittenElsewhere, check_writable
 from pubsift.formats.streams.containers import STANDARD_STREAM
@@ -37,9 +38,13 @@ def convert(
     pubtator: bool = False,
     full_text: bool = False,
     progress: Listener | None = None,
+    **columns: Unpack[Columns],
 ) -> Written:
     """Write papers in another format. With `dedupe`, merge duplicates and write a report."""
-    papers, path = Input.of(papers).reading(full_text=full_text), as_path(path)
+    papers, path = (
+        Input.of(papers).with_columns(columns).reading(full_text=full_text),
+        as_path(path),
+    )
     format = format_for(path, format or ("jsonl" if path == STANDARD_STREAM else None))
     if report is not None and not dedupe:
         raise UsageError("--report lists the merged duplicates, so it needs --dedupe.")

@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 
 from pubsift.api.model import Model, Rules, as_model, file_of, write_page
-from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path
+from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path, not_judged
 from pubsift.api.topic_columns import TOPICS_COLUMN, AlreadyRead, lists_topics, topic_columns
 from pubsift.api.topics import Labels, Listed, TopicLabels
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.cleaning.columns import plain
-from pubsift.formats.documents.papers import survey
 from pubsift.formats.output import check_writable
 from pubsift.progress import Listener, Progress
 from pubsift.record import Record
@@ -164,14 +163,16 @@ def _find(
         if named := [name for name in topics if plain(name) == plain(columns[0])]:
             return TopicLabels.read(papers, label_column=named, progress=progress)
     elif wanted and not columns and not (labels.relevant or labels.irrelevant):
-        records = list(papers.records("unused", progress))
-        # Read again with the column named, a full text with no row counts as not judged.
-        if not survey(papers.paths)[0]:
-            papers = AlreadyRead(list(records), source=papers.name)
+        files: list[str] = []
+        records = list(papers.records("unused", progress, files=files))
+        texts = papers.texts_to_join()
+        papers = AlreadyRead(list(records), source=papers.name)
         named, has_list = topic_columns(records, wanted), any(map(lists_topics, records))
         if named and (len(named) == len(wanted) or not has_list):
             return TopicLabels.read(papers, label_column=named)
         if has_list:
+            pairs = not_judged(list(zip(files, records, strict=True)), texts, TOPICS_COLUMN)
+            papers = replace(papers, items=[record for _, record in pairs])
             return TopicLabels.read(papers, topics=TOPICS_COLUMN, known=topics)
         if not topics:
             return Judgements(papers, None, None)

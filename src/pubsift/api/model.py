@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from pubsift.api.papers import Input, Papers, PathLike, as_path, noting_bodies, text_of
+from pubsift.api.papers import Columns, Input, Papers, PathLike, as_path, noting_bodies, text_of
 from pubsift.errors import InputError, ModelError, UsageError
 from pubsift.formats.output import check_writable, replacing
 from pubsift.progress import Listener, Progress
@@ -80,6 +80,7 @@ class Model:
         prevalence: float | None = None,
         topic: str | None = None,
         full_text: bool = False,
+        **columns: Unpack[Columns],
     ) -> Scores:
         """Give each paper's probability of being relevant, in the order of the input.
 
@@ -87,7 +88,9 @@ class Model:
         """
         model = self.topic(topic)
         model.check_prevalence(prevalence)
-        given = Input.of(papers).reading(full_text=full_text).records("unused")
+        given = (
+            Input.of(papers).with_columns(columns).reading(full_text=full_text).records("unused")
+        )
         records = list(given if model.models.reads_bodies else noting_bodies(given, "This model"))
         logits = ranking.score_all(model.models, records, Progress())
         scores = model.models.probabilities(logits, prevalence)
@@ -117,6 +120,7 @@ class Model:
         topic: str | None = None,
         full_text: bool = False,
         progress: Listener | None = None,
+        **columns: Unpack[Columns],
     ) -> ranking.Ranking:
         """Order papers best first, and mark each to keep or skip.
 
@@ -124,7 +128,7 @@ class Model:
         """
         model, whole = self.topic(topic), Progress(progress)
         cuts, parsed = model.cut_offs(recall, prevalence), self.rules(rules, topic)
-        given = Input.of(papers).reading(full_text=full_text)
+        given = Input.of(papers).with_columns(columns).reading(full_text=full_text)
         records = list(given.records("unused", whole))
         ranked = ranking.rank(model.models, records, cuts, prevalence, keep_unsure, parsed, whole)
         return replace(ranked, frame_index=given.index)
@@ -143,11 +147,12 @@ class Model:
         topic: str | None = None,
         full_text: bool = False,
         progress: Listener | None = None,
+        **columns: Unpack[Columns],
     ) -> ranking.Ranking:
         """Rank papers, and write a page of the best `top` with their words and sentences shaded."""
         from pubsift.reports.explanation import explanation_page
 
-        papers = Input.of(papers)
+        papers = Input.of(papers).with_columns(columns)
         first, rest = Progress(progress).split([("", 1), ("weighing the words", 3)])
         check_writable(
             as_path(path), [*papers.paths, *file_of(rules), *self.files], holds_papers=False

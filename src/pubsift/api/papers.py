@@ -2,17 +2,19 @@
 
 import itertools
 import logging
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, cast, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast, overload
 
-from pubsift.errors import UsageError
+from pubsift import wording
+from pubsift.errors import InputError, UsageError
 from pubsift.formats.cleaning.columns import LabelUse, ReadOptions
-from pubsift.formats.cleaning.fields import RecordMaker
+from pubsift.formats.cleaning.fields import RecordMaker, is_spelling
 from pubsift.formats.documents.papers import survey
 from pubsift.formats.project_file import is_project
 from pubsift.formats.reading import read_path
@@ -33,6 +35,15 @@ _One = PathLike | Record | Mapping[str, Any] | int
 _IN_MEMORY = "the given papers"
 
 
+class Columns(TypedDict, total=False):
+    """The column options, which settle what a reader can't detect."""
+
+    title_column: str | None
+    abstract_column: str | None
+    label_column: str | None
+    encoding: str | None
+
+
 @dataclass(frozen=True)
 class Input:
     """Files, records or mappings, with what the user said about how to read them."""
@@ -48,15 +59,24 @@ class Input:
         if isinstance(papers, str | os.PathLike | Record | Mapping | Integral):
             return cls([papers])
         frame: Any = papers
-        if hasattr(frame, "to_dict") and hasattr(frame, "columns"):  # a pandas DataFrame
+        if _is_frame(frame):
             return cls(frame.to_dict("records"), index=frame.index)
         index = frame.index if hasattr(frame, "iloc") else None
-        return cls([] if papers is None else list(frame), index=index)
+        parts = (
+            cls.of(one).items if _is_frame(one) else [one]
+            for one in ([] if frame is None else frame)
+        )
+        return cls(list(itertools.chain.from_iterable(parts)), index=index)
 
     def reading(self, **options: str | bool | None) -> "Input":
         """Change how the papers are read, by the options that are not None."""
         given: dict[str, Any] = {name: value for name, value in options.items() if value}
         return replace(self, options=replace(self.options, **given))
+
+    def with_columns(self, columns: Columns) -> "Input":
+        if unknown := sorted(columns.keys() - Columns.__optional_keys__):
+            raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
+        return self.reading(**cast(dict[str, str], columns))
 
     @property
     def paths(self) -> list[Path]:
@@ -73,6 +93,11 @@ class Input:
         in_memory: list[_One] = [i for i in self.items if not isinstance(i, str | os.PathLike)]
         return [Input(in_memory, self.options), *(Input([p], self.options) for p in self.paths)]
 
+    def texts_to_join(self) -> set[str]:
+        """Give the names of the full texts' files, if there are other papers beside them."""
+        texts, has_others = survey(self.paths)
+        return texts if has_others or len(self.paths) < len(self.items) else set()
+
     def records(
         self,
         labels: LabelUse,
@@ -85,8 +110,8 @@ class Input:
 
         Full texts among the files, or `beside` them, join the rows that are the same papers.
         """
-        texts, has_others = survey(self.paths)
-        if beside or (texts and (has_others or len(self.paths) < len(self.items))):
+        texts = survey(self.paths)[0] if beside else self.texts_to_join()
+        if beside or texts:
             named = self._joined(labels, progress, fetch, texts, beside)
             records = self._with_text(named, progress, False, files)
         else:
@@ -118,10 +143,9 @@ class Input:
         rows = list(self._with_text(zip(files, rows, strict=True), progress, fetch))
         for joining in filter(None, [own, beside]):
             rows = joining.join(rows)
-        left = own.left()
-        if column := self.options.topics_column:  # a text with no row is not one with no topics
-            left = [(name, replace(one, extra={column: {}} | one.extra)) for name, one in left]
-        return [*with_a_text(list(zip(files, rows, strict=True))), *left]
+        joined = [*with_a_text(list(zip(files, rows, strict=True))), *own.left()]
+        column = self.options.topics_column
+        return not_judged(joined, texts, column) if column else joined
 
     def _with_text(
         self,
@@ -161,7 +185,12 @@ class Input:
             elif isinstance(item, Mapping):
                 yield "", maker.from_named({str(key): value for key, value in item.items()}, place)
             elif _is_pmid(item):
-                yield "", maker.from_named({"pmid": str(int(cast(int, item)))}, place)
+                yield "", maker.from_named({"pmid": str(item)}, place)
+            elif isinstance(item, str) and item.isdecimal() and not Path(item).exists():
+                raise InputError(
+                    f"{item}: there is no such file. If it is a PMID, give it "
+                    + ("in a file or a pipe." if wording.on_command_line else "as a number.")
+                )
             elif isinstance(item, str | os.PathLike) and is_project(as_path(item)):
                 yield from ((os.fspath(item), record) for record in _in_project(as_path(item)))
             elif isinstance(item, str | os.PathLike):
@@ -215,9 +244,26 @@ class Judgements:
         return records
 
 
+def not_judged(
+    named: list[tuple[str, Record]], texts: set[str], column: str
+) -> list[tuple[str, Record]]:
+    """A full text with no row is not one with no topics, unless its own file lists topics."""
+    lone = texts - {file for file, one in named if any(is_spelling(n, column) for n in one.extra)}
+    return [
+        (file, replace(one, extra={column: {}} | one.extra) if file in lone else one)
+        for file, one in named
+    ]
+
+
+def _is_frame(item: object) -> bool:
+    return hasattr(item, "to_dict") and hasattr(item, "columns")
+
+
 def _is_pmid(item: object) -> bool:
-    """pandas holds whole numbers as floats in a column that has a gap."""
-    return isinstance(item, Real) and not isinstance(item, bool) and float(item).is_integer()
+    """In a column of pandas that has gaps, whole numbers are floats, and a gap is NaN or NA."""
+    if isinstance(item, Real) and not isinstance(item, bool):
+        return float(item).is_integer() or math.isnan(item)
+    return type(item).__name__ == "NAType"
 
 
 def _in_project(path: Path) -> Iterator[Record]:
@@ -272,4 +318,4 @@ def read(
 
 def write(records: Iterable[Record], path: PathLike, *, format: str | None = None) -> None:
     """Write records, or a ranking, in the format that the extension or `format` names."""
-    write_path(records, as_path(path), format)
+    write_path(records, as_path(path), format, getattr(records, "topics", None))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Unpack
 
 from pubsift.api.model import Model, as_model, file_of
-from pubsift.api.papers import Input, PathLike, as_path
+from pubsift.api.papers import Columns, Input, PathLike, as_path
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
 from pubsift.formats.project_file import is_project
@@ -53,9 +54,10 @@ def scan_files(
     clean: bool = False,
     format: str | None = None,
     progress: Listener | None = None,
+    **columns: Unpack[Columns],
 ) -> Scanned:
     """Write the best `top` records, or all that reach the cut-off. `docs/scanning.md` says more."""
-    given, output = Input.of(paths), as_path(output)
+    given, output = Input.of(paths).with_columns(columns), as_path(output)
     if not given.items or len(given.paths) < len(given.items):
         raise UsageError("A scan reads files and folders. For papers in memory, use rank.")
     if workers is not None and scheduler:
@@ -95,7 +97,7 @@ def scan_files(
         job.tidy(keep=False)
         causes = "\n".join(job.faults) or f"{given.name}: it holds no papers. Check the path."
         raise InputError(causes)
-    written = write_path(job.ranked(prevalence), output, format)
+    written = write_path(job.ranked(prevalence), output, format, models.names)
     if any(output.resolve().is_relative_to(path.resolve()) for path in given.paths):
         parts.note_written(folder, output)
     job.tidy(keep=not clean or bool(job.faults))

@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Unpack
 
 import numpy as np
 
 from pubsift.api.model import write_page
-from pubsift.api.papers import Input, Papers, PathLike, as_path, noting_bodies
+from pubsift.api.papers import Columns, Input, Papers, PathLike, as_path, noting_bodies
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.output import check_writable
 from pubsift.progress import Listener, Progress
@@ -34,12 +35,13 @@ def simulate(
     encoder: PathLike = "",
     report: PathLike | None = None,
     progress: Listener | None = None,
+    **columns: Unpack[Columns],
 ) -> Simulation:
     """Start from the papers at the places `known`, or from a pair that the seed draws."""
     aim, encoder = Aim(recall, confidence, missed), encoder_name(encoder or "")
     if not 0 <= seed < 2**32:
         raise UsageError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
-    papers = Input.of(papers)
+    papers = Input.of(papers).with_columns(columns)
     if report is not None:
         check_writable(as_path(report), papers.paths, holds_papers=False)
     given = list(noting_bodies(papers.records("needed", Progress(progress)), "A simulation"))

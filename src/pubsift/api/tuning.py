@@ -4,11 +4,11 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from pubsift.api.material import Extras, Material
 from pubsift.api.model import Model, file_of, write_page
-from pubsift.api.papers import Input, Judgements, Papers, PathLike, as_path
+from pubsift.api.papers import Columns, Input, Judgements, Papers, PathLike, as_path
 from pubsift.api.training import recipe_with
 from pubsift.errors import UsageError
 from pubsift.formats.output import check_writable
@@ -43,6 +43,7 @@ def tune(
     vectors: PathLike | None = None,
     seed: int = 0,
     progress: Listener | None = None,
+    **columns: Unpack[Columns],
 ) -> Tuned:
     """Search the settings that `settings` leaves free, and train a model with the best.
 
@@ -54,16 +55,20 @@ def tune(
         raise UsageError(f"Tuning is for one model. Give --model: {', '.join(MODELS)}.")
     if trials < 1:
         raise UsageError(f"The trials must number 1 or more, not {trials}.")
-    judged, files = Judgements(papers, relevant, irrelevant), []
+    given = (
+        Input.of(part).with_columns(columns) for part in (papers, relevant, irrelevant, background)
+    )
+    labelled, accepted, rejected, easy = given
+    judged, files = Judgements(labelled, accepted, rejected), []
     if output is not None:
         path = as_path(output)
         endings = ("settings.toml", "tuning.html", "tuning.db")
         files = [path, *(path.with_name(f"{path.stem}.{ending}") for ending in endings)]
-        inputs = [*judged.paths, *Input.of(background).paths, *file_of(vectors), *file_of(settings)]
+        inputs = [*judged.paths, *easy.paths, *file_of(vectors), *file_of(settings)]
         check_writable(path, inputs, also=files[1:], holds_papers=False)
 
     searching, training = Progress(progress).split([("", trials), ("the best settings", 1)])
-    extras = Extras(Input.of(background), vectors=vectors)
+    extras = Extras(easy, vectors=vectors)
     material = Material.gather(judged, extras, seed, Progress(progress))
     # The search has folds of its own. On the final model's, its luck would flatter the cut-off.
     trainer = Trainer(Plan(material.papers.dealt_again(), [], seed), material.vocabulary)

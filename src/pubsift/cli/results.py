@@ -46,10 +46,11 @@ def rank(
     encoding: shared.Encoding = None,
 ) -> None:
     """Rank papers, and mark each to keep or skip."""
+    from pubsift.api.papers import as_path
     from pubsift.cli.table import show_ranking
     from pubsift.formats.output import check_writable
     from pubsift.formats.streams.containers import STANDARD_STREAM
-    from pubsift.formats.writing import format_for
+    from pubsift.formats.writing import format_for, write_path
 
     as_table = not output and not format and sys.stdout.isatty()
     output = output or STANDARD_STREAM
@@ -72,7 +73,7 @@ def rank(
         show_ranking(best)
     else:
         with working():
-            pubsift.write(best, output, format=format)
+            write_path(best, as_path(output), format, ranking.topics)
     note(ranking.summary)
     if len(best) < len(wanted):
         note(f"These are the best {len(best):,}; --top sets how many, and -o alone writes all.")

@@ -4,7 +4,8 @@ import codecs
 import io
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -16,19 +17,19 @@ from pubsift.formats.structured import bibtex, bioc, jsonl
 from pubsift.formats.tables import delimited, workbooks
 from pubsift.formats.tables.rows import fits_a_cell
 from pubsift.formats.tagged import ris
-from pubsift.record import Record
+from pubsift.record import RankedRecord, Record
 from pubsift.wording import count
 
 log = logging.getLogger(__name__)
 
-Writer = Callable[[Iterable[Record], IO[bytes]], None]
+Writer = Callable[..., None]  # of records and a stream; a table's also takes `blank`
 
 
-def _text(write: Callable[[Iterable[Record], IO[str]], None]) -> Writer:
-    def encoded(records: Iterable[Record], out: IO[bytes]) -> None:
+def _text(write: Writer) -> Writer:
+    def encoded(records: Iterable[Record], out: IO[bytes], **options: Record) -> None:
         text = io.TextIOWrapper(out, "utf-8", errors="replace", newline="")
         try:
-            write(records, text)
+            write(records, text, **options)
         finally:
             text.detach()  # flushes, and leaves the stream open for its owner
 
@@ -65,9 +66,20 @@ def format_for(path: Path | None, wanted: str | None = None) -> str:
     return name
 
 
-def write_path(records: Iterable[Record], path: Path, wanted: str | None = None) -> int:
-    """Write to a file, or to standard output for "-", and give the number of records."""
+def write_path(
+    records: Iterable[Record],
+    path: Path,
+    wanted: str | None = None,
+    topics: Sequence[str] | None = None,
+) -> int:
+    """Write to a file, or to standard output for "-", and give the number of records.
+
+    A ranking gives its `topics`, so that a table of no papers still has the scores' columns.
+    """
     name, written, cut = format_for(path, wanted), 0, 0
+    write = WRITERS[name]
+    if topics is not None and name in _TABLES:
+        write = partial(write, blank=RankedRecord.blank(topics))
 
     def counted() -> Iterator[Record]:
         nonlocal written, cut
@@ -77,12 +89,12 @@ def write_path(records: Iterable[Record], path: Path, wanted: str | None = None)
             yield record
 
     if path == STANDARD_STREAM:
-        WRITERS[name](counted(), sys.stdout.buffer)
+        write(counted(), sys.stdout.buffer)
     else:
         with replacing(path, compress=path.suffix.lower() == ".gz") as out:
             if name in _FOR_EXCEL:
                 out.write(codecs.BOM_UTF8)
-            WRITERS[name](counted(), out)
+            write(counted(), out)
     if cut:
         log.warning(
             "The output lacks the full text of %s, which only .jsonl and BioC (.json, .xml) hold.",

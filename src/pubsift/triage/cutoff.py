@@ -101,6 +101,8 @@ def probabilities(logits: Scores, trained_on: float, prevalence: float | None) -
 
 
 def check_share(name: str, value: float, may_be_one: bool = False) -> None:
+    if not hasattr(value, "__float__"):
+        raise UsageError(f"The {name} must be one number between 0 and 1, not {value!r:.40}.")
     if not (0 < value < 1 or (may_be_one and value == 1)):
         hint = f" For {value:g}%, write {value / 100:g}." if 1 < value <= 100 else ""
         raise UsageError(f"The {name} must be a share between 0 and 1, not {value:g}.{hint}")

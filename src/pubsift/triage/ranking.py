@@ -14,7 +14,7 @@ from pubsift.formats.cleaning.fields import named_cells
 from pubsift.formats.cleaning.values import names_other_language
 from pubsift.models.shared.base import Evidence, Floats, Mask, TopicEvidence
 from pubsift.progress import Progress
-from pubsift.record import VERDICT_FIELDS, RankedRecord, Record, is_verdict_field
+from pubsift.record import RankedRecord, Record, is_verdict_field
 from pubsift.text.language import is_other_language
 from pubsift.text.placeholders import is_missing
 from pubsift.text.vocabulary import Document
@@ -57,7 +57,7 @@ class Ranking(Sequence[RankedRecord]):
         except ImportError:
             raise PubsiftError("to_pandas needs pandas: pip install pandas") from None
         index = self.places if self.frame_index is None else self.frame_index[self.places]
-        columns = None if self.records else [*named_cells(Record()), *VERDICT_FIELDS]
+        columns = None if self.records else list(named_cells(RankedRecord.blank(self.topics)))
         frame = pd.DataFrame(list(map(named_cells, self.records)), index, columns)
         return frame.assign(score=[record.score for record in self.records])
 

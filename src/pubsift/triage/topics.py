@@ -63,10 +63,11 @@ class TopicModels:
         """Give a topic's name as the model spells it."""
         if not self.names:
             raise UsageError(f"This model has no topics, so it has none named {topic!r}.")
-        if topic in self.left_out:
-            raise UsageError(f"The topic {topic!r} has no model: {self.left_out[topic]}.")
-        if found := [name for name in self.names if name.casefold() == topic.strip().casefold()]:
+        wanted = str(topic).strip().casefold()
+        if found := [name for name in self.names if name.casefold() == wanted]:
             return found[0]
+        if causes := [cause for name, cause in self.left_out.items() if name.casefold() == wanted]:
+            raise UsageError(f"The topic {topic!r} has no model: {causes[0]}.")
         raise UsageError(not_among(topic, "topic of this model", self.names))
 
     def only(self, topic: str) -> "TopicModels":

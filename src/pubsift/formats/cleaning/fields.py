@@ -75,11 +75,8 @@ class RecordMaker:
     def warn_if_untitled(self) -> None:
         """A list of identifiers has no titles either, but nor has it any other text."""
         if self._has_prose and not self._has_titles:
-            log.warning(
-                "%s: no record has a title. If a column or a tag holds the titles, name it with "
-                "--title-column.",
-                self.name,
-            )
+            remedy = "If a column or a tag holds the titles, name it with --title-column."
+            log.warning("%s: no record has a title. %s", self.name, for_caller(remedy))
 
     def several_in_one(self, line: int | str) -> InputError:
         return InputError(
@@ -138,6 +135,11 @@ class RecordMaker:
         if self.options.topic_columns:
             self._check_topic_labels(extra, line)
 
+        body = take_body(extra)
+        if not body and isinstance(extra.get("body"), list | dict):
+            cause = "its body is not read. Give a text, or a list of objects with heading and text."
+            self.warn("body", line, cause)
+
         def text(field: str) -> str:
             if (given := known.get(field)) is None or given == "":
                 return ""
@@ -186,7 +188,7 @@ class RecordMaker:
             retracted=text("retracted").lower() in ("true", "yes", "y", "1", "retracted")
             or any(map(_RETRACTED.match, [title, *types])),
             sources=split_list(known.get("sources")),
-            body=take_body(extra),
+            body=body,
             extra=extra,
         )
         self._made += 1
@@ -194,6 +196,8 @@ class RecordMaker:
             names = [whole(known.get("id")), *files_named_in(extra), record.pmcid]
             if self.options.beside_full_texts and any(names):
                 record.id = next(filter(None, names))
+            elif body:
+                self.warn("only body", line, "this record has a body, but no title or abstract.")
             else:
                 self.warn("empty", line, "this record has no title, abstract, PMID or DOI.")
         self._has_titles |= bool(title)

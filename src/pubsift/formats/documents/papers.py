@@ -19,7 +19,9 @@ from pubsift.formats.streams.xmlstream import Element, elements, root_name
 from pubsift.record import Record
 
 _HEAD = 1 << 16  # bytes
-_BODY_MARK = re.compile(rb'section_type|section_title_1|[">]paragraph["<]|"body": ?\[')
+_BODY_MARK = re.compile(
+    rb'section_type|section_title_1|[">]paragraph["<]|"body(?:_text)?": ?(?:[\[{]|"[^"])'
+)
 
 
 def is_pdf(source: Source) -> bool:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from pubsift.formats.cleaning.bodies import take_body
 from pubsift.formats.cleaning.fields import RecordMaker, named_values
 from pubsift.formats.refusals import NotPapers
 from pubsift.formats.streams.decoding import Text
@@ -25,7 +26,7 @@ def read(text: Text, maker: RecordMaker) -> Iterator[Record]:
             yield bioc.from_json(values, line, maker)
         elif csl.is_item(values):
             yield csl.record(values, line, maker)
-        elif place or maker.options.header_merit(list(values)):
+        elif place or maker.options.header_merit(list(values)) or take_body(dict(values)):
             yield maker.from_named(values, line)
         else:
             raise NotPapers(

@@ -185,10 +185,12 @@ def write_rows(rows: Iterable[Iterable[Any]], out: IO[str], separator: str) -> N
     csv.writer(out, delimiter=separator).writerows(map(_guarded, row) for row in rows)
 
 
-def write_csv(records: Iterable[Record], out: IO[str], separator: str = ",") -> None:
-    with as_rows(records) as (names, rows):
+def write_csv(
+    records: Iterable[Record], out: IO[str], blank: Record | None = None, separator: str = ","
+) -> None:
+    with as_rows(records, blank) as (names, rows):
         write_rows(itertools.chain([names], rows), out, separator)
 
 
-def write_tsv(records: Iterable[Record], out: IO[str]) -> None:
-    write_csv(records, out, "\t")
+def write_tsv(records: Iterable[Record], out: IO[str], blank: Record | None = None) -> None:
+    write_csv(records, out, blank, "\t")

@@ -75,8 +75,13 @@ def _column_names(header: Sequence[Any]) -> list[str]:
 
 
 @contextmanager
-def as_rows(records: Iterable[Record]) -> Iterator[tuple[list[str], Iterator[list[Any]]]]:
-    """Give the column names and the rows. Any record may add a column, so they wait on disk."""
+def as_rows(
+    records: Iterable[Record], blank: Record | None
+) -> Iterator[tuple[list[str], Iterator[list[Any]]]]:
+    """Give the column names and the rows. Any record may add a column, so they wait on disk.
+
+    With no records, the columns are those of `blank`.
+    """
     names: dict[str, None] = {}
     with TemporaryFile("w+", encoding="utf-8") as spool:
         for record in records:
@@ -84,7 +89,7 @@ def as_rows(records: Iterable[Record]) -> Iterator[tuple[list[str], Iterator[lis
             names |= dict.fromkeys(values)
             print(json.dumps(values, default=str), file=spool)
         spool.seek(0)
-        columns = list(names or named_cells(Record()))
+        columns = list(names or named_cells(blank or Record()))
         yield columns, ([_cell(row.get(n)) for n in columns] for row in map(json.loads, spool))
 
 

@@ -126,7 +126,7 @@ def _damage(name: str) -> Iterator[None]:
         ) from None
 
 
-def write_xlsx(records: Iterable[Record], out: IO[bytes]) -> None:
+def write_xlsx(records: Iterable[Record], out: IO[bytes], blank: Record | None = None) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
@@ -145,7 +145,7 @@ def write_xlsx(records: Iterable[Record], out: IO[bytes]) -> None:
         text.data_type = "s"  # never a formula, whatever it starts with
         return text
 
-    with as_rows(records) as (names, rows):
+    with as_rows(records, blank) as (names, rows):
         book = openpyxl.Workbook(write_only=True)
         sheet = book.create_sheet("papers")
         sheet.freeze_panes = "A2"

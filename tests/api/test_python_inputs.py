@@ -4,10 +4,12 @@ import json
 
 import pandas as pd
 import pytest
-from helpers import invented, run
+from helpers import invented
+from typer.testing import CliRunner
 
 import pubsift
 from pubsift import PubsiftError
+from pubsift.cli import app
 
 PAPERS = invented(6, 6)
 FRAME = pd.DataFrame([{"a": p.title, "b": p.abstract} for p in PAPERS])
@@ -88,7 +90,8 @@ def test_a_table_of_no_papers_has_the_columns_of_any_other(designs, tmp_path, en
 def test_a_week_with_nothing_kept_has_its_scores_columns(tmp_path):
     papers = write_lines(tmp_path / "new.jsonl", [{"title": "One paper"}])
     (rules := tmp_path / "my.rules").write_text("never keep phrase paper")
-    run("rank", "study-design", papers, "--kept-only", "--rules", rules, "-o", tmp_path / "o.csv")
+    options = "--kept-only", "--rules", rules, "-o", tmp_path / "o.csv"
+    CliRunner().invoke(app, list(map(str, ["rank", "study-design", papers, *options])))
     assert pd.read_csv(tmp_path / "o.csv")["score:rct"].empty
 
 
@@ -135,12 +138,6 @@ def test_an_empty_list_means_no_topic_in_a_file_with_bodies_too(designs, tmp_pat
     result = pubsift.evaluate(designs, files, topics=column, topic="rct")
     assert (result.papers, result.relevant) == (12, 6)
     assert caplog.text.count("Joined 1 full text") == 1
-
-
-def test_an_audits_sheet_is_no_pile(model, tmp_path):
-    pubsift.audit(model, invented(6, 20, seed=5), sheet := tmp_path / "sheet.csv")
-    with pytest.raises(PubsiftError, match="Give it to `judged`"):
-        pubsift.audit(model, sheet)
 
 
 def test_the_page_gives_every_topics_score(designs, tmp_path):

@@ -114,7 +114,8 @@ def test_a_sheet_of_another_draw_is_refused(ranked_model, model, sheet, tmp_path
 
     for arguments, options, message in [
         ((model, PILE), {"judged": sheet}, "have changed"),
-        ((ranked_model, sheet), {"judged": sheet}, "drawn from 300 papers, and these are 120"),
+        ((ranked_model, PILE[:120]), {"judged": sheet}, "from 300 papers, and these are 120"),
+        ((ranked_model, sheet), {}, "this is an audit's sheet"),
         ((ranked_model, PILE), {"judged": restamped("size=80", "size=40")}, "have changed"),
         (
             (ranked_model, PILE),

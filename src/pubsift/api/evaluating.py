@@ -36,7 +36,7 @@ def evaluate(
     *,
     relevant: Listed = None,
     irrelevant: Listed = None,
-    topics: str | None = None,
+    topics: str | Sequence[str] | None = None,
     topic: str | None = None,
     against: Model | PathLike | None = None,
     by: str | Sequence[str] | None = None,

@@ -143,3 +143,11 @@ def test_an_empty_list_means_no_topic_in_a_file_with_bodies_too(designs, tmp_pat
 def test_the_page_gives_every_topics_score(designs, tmp_path):
     (paper,) = designs.explain(PAPERS[0], page := tmp_path / "why.html", recall=None)
     assert all(f"{topic} {score:.3f}" in page.read_text() for topic, score in paper.scores.items())
+    assert "--topic" not in page.read_text()
+
+
+def test_a_topics_words_may_be_parted_in_any_way(designs):
+    rules = ["for Case Report: always keep phrase paper"]
+    assert designs.rank({"title": "One paper"}, topic="case_report", rules=rules)[0].keep
+    lists = {"relevant": {"case report": PAPERS[:2]}, "irrelevant": PAPERS[2:]}
+    assert pubsift.evaluate(designs, **lists).topics["case-report"].relevant == 2

@@ -15,6 +15,7 @@ from pubsift.api.topic_columns import TOPICS_COLUMN, AlreadyRead, lists_topics, 
 from pubsift.api.topics import Labels, Listed, TopicLabels
 from pubsift.errors import InputError, UsageError
 from pubsift.formats.cleaning.columns import plain
+from pubsift.formats.cleaning.topic_cells import topic_key
 from pubsift.formats.output import check_writable
 from pubsift.progress import Listener, Progress
 from pubsift.record import Record
@@ -134,18 +135,18 @@ def _read(
     if isinstance(found, Judgements):
         records = found.records(progress)
     elif topic is not None:
-        spellings = {name.casefold(): name for name in found.names}
-        if topic.strip().casefold() not in spellings:
+        spellings = {topic_key(name): name for name in found.names}
+        if not (name := spellings.get(topic_key(str(topic).strip()))):
             raise UsageError(not_among(topic, f"topic in {source}", found.names))
-        records = found.of(spellings[topic.strip().casefold()])
+        records = found.of(name)
     else:
         is_judged = (found.values != NOT_JUDGED).any(axis=1).tolist()
         pairs = zip(found.records, is_judged, strict=True)
         marked = [replace(record, label=1 if judged else None) for record, judged in pairs]
         usable = np.array([record.label is not None and record.has_text for record in marked])
         judged_papers(marked, source)
-        own = {name.casefold(): name for name in [*model.topics, *model.models.left_out]}
-        names = [own.get(name.casefold(), name) for name in found.names]
+        own = {topic_key(name): name for name in [*model.topics, *model.models.left_out]}
+        names = [own.get(topic_key(name), name) for name in found.names]
         values = dict(zip(names, found.values[usable].T, strict=True))
         return list(compress(found.records, usable)), values
     return evaluation.papers_to_measure(judged_papers(records, source), source), {}

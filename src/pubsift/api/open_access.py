@@ -52,7 +52,8 @@ def with_bodies(records: Iterable[Record], name: str, progress: Progress) -> Ite
         raise ServiceError(f"{name}: can't fetch the full texts. {faults}")
     if asked:
         log.warning(
-            "Got the open-access full text of %s of %s.%s",
+            "%s: got the open-access full text of %s of %s.%s",
+            name,
             f"{got:,}",
             count(asked, "paper"),
             f" Some may have been missed, so run it again later. {faults}" if faults else "",

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pubsift.wording import count, percent
+from pubsift.wording import count, for_caller, percent
 
 _TEMPLATES = Environment(
     loader=PackageLoader("pubsift.reports"),
@@ -14,7 +14,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"count_of": count, "percent": percent}
+_TEMPLATES.filters |= {"count_of": count, "percent": percent, "for_caller": for_caller}
 
 
 def render(template: str, **values: Any) -> Iterator[str]:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from pubsift.formats.cleaning.topic_cells import topic_key
 from pubsift.models.shared.base import Floats, Mask
 from pubsift.progress import Progress
 from pubsift.record import Record
@@ -49,8 +50,8 @@ class Predictions:
         progress: Progress,
     ) -> "Predictions":
         _warn_of_bodies(models, records)
-        spelling = {name.casefold(): name for name in models.names}
-        rules = [replace(r, topic=spelling.get(r.topic.casefold(), r.topic)) for r in rules]
+        spelling = {topic_key(name): name for name in models.names}
+        rules = [replace(r, topic=spelling.get(topic_key(r.topic), r.topic)) for r in rules]
         return cls(
             models,
             records,

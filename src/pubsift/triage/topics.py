@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pubsift.errors import UsageError
+from pubsift.formats.cleaning.topic_cells import topic_key
 from pubsift.models.shared.base import Floats, Mask, Model, Together, TopicEvidence
 from pubsift.record import Record
 from pubsift.text.vocabulary import Document, Vocabulary
@@ -63,10 +64,10 @@ class TopicModels:
         """Give a topic's name as the model spells it."""
         if not self.names:
             raise UsageError(f"This model has no topics, so it has none named {topic!r}.")
-        wanted = str(topic).strip().casefold()
-        if found := [name for name in self.names if name.casefold() == wanted]:
+        wanted = topic_key(str(topic).strip())
+        if found := [name for name in self.names if topic_key(name) == wanted]:
             return found[0]
-        if causes := [cause for name, cause in self.left_out.items() if name.casefold() == wanted]:
+        if causes := [cause for name, cause in self.left_out.items() if topic_key(name) == wanted]:
             raise UsageError(f"The topic {topic!r} has no model: {causes[0]}.")
         raise UsageError(not_among(topic, "topic of this model", self.names))
 

@@ -1,6 +1,7 @@
 """Papers as a program holds them, and rankings as a program reads them."""
 
 import json
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ from typer.testing import CliRunner
 
 import pubsift
 from pubsift import PubsiftError
+from pubsift.api.model import Model
 from pubsift.cli import app
 
 PAPERS = invented(6, 6)
@@ -151,3 +153,6 @@ def test_a_topics_words_may_be_parted_in_any_way(designs):
     assert designs.rank({"title": "One paper"}, topic="case_report", rules=rules)[0].keep
     lists = {"relevant": {"case report": PAPERS[:2]}, "irrelevant": PAPERS[2:]}
     assert pubsift.evaluate(designs, **lists).topics["case-report"].relevant == 2
+    by_name = {"Case_Report": designs.topic("case-report").triage}
+    other = Model(replace(designs.models, by_name=by_name))
+    assert pubsift.evaluate(designs, against=other, **lists).topics["case-report"].against

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pubsift.errors import InputError
+from pubsift.formats.cleaning.topic_cells import topic_key
 from pubsift.record import Record
 from pubsift.triage import metrics
 from pubsift.triage.cutoff import probabilities
@@ -114,7 +115,7 @@ class Trial:
         ours = self.ours.outcome(topic, judged)
         if not self.theirs:
             return ours, None
-        same = [name for name in self.theirs.cut_offs if name.casefold() == topic.casefold()]
+        same = [name for name in self.theirs.cut_offs if topic_key(name) == topic_key(topic)]
         return ours, self.theirs.outcome(same[0], judged) if same else None
 
     def warn_of_training_papers(self) -> None:

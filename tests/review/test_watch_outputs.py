@@ -217,9 +217,10 @@ def test_a_project_with_topics_ranks_by_its_own_ticks_and_exports_the_scores(pro
     }
     assert sum("sleep" in warning for warning in result.warnings) == 2
     project.export(path := project.path.with_name("all.jsonl"))
-    exported = {p["pmid"]: p.get("review_watch_score:diet") for p in json_lines(path)}
+    exported = {p["pmid"]: p for p in json_lines(path)}
     for record in result.records:
-        assert exported[record.pmid] == pytest.approx(record.scores["diet"], abs=1e-3)
+        scores = [exported[record.pmid][f"review_watch_score{end}"] for end in ("", ":diet")]
+        assert scores == pytest.approx([record.score, record.scores["diet"]], abs=1e-3)
 
 
 def test_europe_pmc_brings_preprints_once_and_looks_back(watched, server, tmp_path):

@@ -23,7 +23,7 @@ from pubsift.review.entries import (
 from pubsift.review.overview import tally
 from pubsift.review.selecting import Selection, selected
 from pubsift.review.session import Review
-from pubsift.wording import count, not_among
+from pubsift.wording import count, for_caller, not_among
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +47,10 @@ def export(
         texts = tally(review.store, FULL_TEXT)
         if gone := texts.excluded + texts.not_retrieved:
             log.warning(
-                "These are the papers whose abstracts passed, with %s that the full text then "
-                "ruled out. --stage full_text gives the finally included ones.",
+                for_caller(
+                    "These are the papers whose abstracts passed, with %s that the full text then "
+                    "ruled out. --stage full_text gives the finally included ones."
+                ),
                 count(gone, "paper"),
             )
     found = selected(review, selection, with_scores=scores and format != "pmids")

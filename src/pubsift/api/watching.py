@@ -208,7 +208,7 @@ class _Report:
             log.warning("%s", finds.warnings[0])
         self._records = [find.record for find in finds.papers if find.keep or not kept_only]
         self.scores = {
-            find.news.paper: find.record.scores or {"": find.record.score}
+            find.news.paper: {"": find.record.score, **find.record.scores}
             for find in finds.papers
             if isinstance(find.record, RankedRecord)
         }

@@ -217,7 +217,7 @@ def next_run(store: Store) -> int:
 
 
 def told(store: Store, news: Sequence[News], scores: Mapping[int, Mapping[str, float]]) -> None:
-    """`scores` are each paper's, by topic, or under "" from a model with none."""
+    """`scores` are each paper's, by topic, with its only or highest one under ""."""
     with store.writing():
         for topic in {topic for own in scores.values() for topic in own}:
             pairs = ((paper, own[topic]) for paper, own in scores.items())

@@ -76,7 +76,7 @@ def test_a_run_from_cron_writes_what_rank_would_and_a_summary(watched, model, tm
 
     summary = json.loads(watch(watched.path, "-o", tmp_path / "new.csv", "--json"))
     assert summary.items() >= {"run": None, "new": 0, "digest": None, "errors": []}.items()
-    (header,) = (tmp_path / "new.csv").read_text().splitlines()
+    (header,) = (tmp_path / "new.csv").read_text("utf-8-sig").splitlines()
     assert header.startswith("id,rank,score,keep,")
 
 

@@ -1,6 +1,5 @@
 """The files that a run of the watches writes: its digest, its papers and its summary."""
 
-import io
 import json
 import logging
 import sys
@@ -10,19 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from pubsift.errors import UsageError
-from pubsift.formats.cleaning.fields import named_cells
 from pubsift.formats.output import check_writable, replacing
 from pubsift.formats.streams.containers import STANDARD_STREAM
-from pubsift.formats.tables.delimited import write_rows
 from pubsift.formats.writing import format_for, write_path
-from pubsift.record import RankedRecord, Record
+from pubsift.record import Record
 from pubsift.wording import count
 
 log = logging.getLogger(__name__)
 
 _RUN = "{run}"  # in a file's name
 _PAGES = (".html", ".htm")
-_DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 
 @dataclass(frozen=True)
@@ -103,23 +99,12 @@ def write_papers(records: Sequence[Record], path: Path, format: str, topics: Seq
     if format == "pmids" and (without := sum(not record.pmid for record in records)):
         log.warning("%s lacks %s with no PMID; the digest has all.", path, count(without, "paper"))
         records = [record for record in records if record.pmid]
-    if records or format not in _DELIMITERS:
-        write_path(records, path, format)
-        sys.stdout.flush()  # a closed pipe must fail before the papers count as told
-    else:  # a program that reads the scores finds their columns in an empty week too
-        by_topic: dict[str, Any] = dict.fromkeys(topics, 0)
-        blank = RankedRecord(
-            rank=0, score=0, keep=False, unsure="", why="", scores=by_topic, whys=by_topic
-        )
-        write_rows([list(named_cells(blank))], header := io.StringIO(), _DELIMITERS[format])
-        _write_text(header.getvalue(), path)
+    write_path(records, path, format, topics)
+    sys.stdout.flush()  # a closed pipe must fail before the papers count as told
 
 
 def write_summary(summary: Mapping[str, Any], path: Path) -> None:
-    _write_text(json.dumps(summary) + "\n", path)
-
-
-def _write_text(text: str, path: Path) -> None:
+    text = json.dumps(summary) + "\n"
     if path == STANDARD_STREAM:
         print(text, end="", flush=True)
     else:

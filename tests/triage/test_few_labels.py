@@ -179,14 +179,14 @@ def test_the_hidden_share_is_estimated(share):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"self_train": True}, "Give --unlabelled"),
+        ({"self_train": True}, "Give `unlabelled`"),
         ({"teacher": "ppi", "self_train": True, "unlabelled": {"title": "A"}}, "Give one of them"),
         ({"self_train": True, "unlabelled": invented(2, 2)[:1]}, "no paper is left to label"),
-        ({"start_from": "ppi", "vectors": "my.vec"}, "Leave out --vectors"),
+        ({"start_from": "ppi", "vectors": "my.vec"}, "Leave out `vectors`"),
         ({"start_from": "ppi", "model": "character"}, "holds no character"),
         ({"start_from": "ppi", "model": "hrnn", "settings": {"hidden": 3}}, "change the layers"),
         ({"start_from": "absent.model"}, "no such model file"),
-        ({"encoder": "some/encoder"}, "--encoder is for"),
+        ({"encoder": "some/encoder"}, "`encoder` is for"),
     ],
 )
 def test_options_that_do_not_go_together_are_refused(options, message):

@@ -129,7 +129,7 @@ def test_set_overrules_a_settings_file(tmp_path, tiny_vectors):
         ("hrnn", {"cell": "lsmt"}, "Did you mean 'lstm'"),
         ("cnn", {"widths": "3,x"}, "widths must be whole numbers"),
         ("cnn", {"model": "hrnn"}, "for the model 'hrnn', not 'cnn'"),
-        ("auto", {"c": 1}, "Give --model"),
+        ("auto", {"c": 1}, "Give `model`"),
         ("linear", "missing.toml", "missing.toml: can't read settings"),
     ],
 )

@@ -55,7 +55,7 @@ class Ranking(Sequence[RankedRecord]):
         try:
             import pandas as pd
         except ImportError:
-            raise PubsiftError("to_pandas needs pandas: pip install pandas") from None
+            raise PubsiftError("to_pandas needs pandas: pip install 'pubsift[pandas]'") from None
         index = self.places if self.frame_index is None else self.frame_index[self.places]
         columns = None if self.records else list(named_cells(RankedRecord.blank(self.topics)))
         frame = pd.DataFrame(list(map(named_cells, self.records)), index, columns)

@@ -11,7 +11,9 @@ NODE_READY := node_modules/.installed
 demo: $(READY)
 	$(BIN)/pubsift demo
 
+# Hundreds of tests start the command, which would compile it anew where Python caches no bytecode.
 test: $(READY)
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest
 
 lint: $(READY) $(NODE_READY)

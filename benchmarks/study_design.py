@@ -9,7 +9,6 @@ where their wording leaves little doubt. The cut-offs and the card's figures res
 import random
 import re
 from dataclasses import replace
-from datetime import date
 
 import numpy as np
 from corpora import BACKGROUND, CORPORA, GENERAL_PUBMED, outside_test_sets, with_abstracts
@@ -53,12 +52,11 @@ GENERAL_TRIALS = (
     "31839732 31839789 31839849 31839852 31839857 31839881 31839913 31839914 31839957 31839988 "
     "31840162 31840204 31840247 31840248 31840263 31840273 31840286 31840424"
 ).split()
-CARD = Card(
+CARD = Card.of_today(
     "study-design",
     "Finds randomised trials in people (rct), systematic reviews, animal studies and case reports, "
     "by title and abstract. It learnt from StudyTypeTeller, which two annotators of the Ineichen "
     "group in Zurich labelled, and from papers of other fields that rules of wording labelled.",
-    date.today().isoformat(),
     "The papers that people labelled are from neuroscience, with the rare designs enriched, and "
     "the figures and the recall promise rest on them alone. A trial's protocol is no rct. A trial "
     "whose abstract does not speak of randomisation is often missed. It reads English, and no full "

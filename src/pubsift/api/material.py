@@ -13,7 +13,7 @@ from pubsift.record import Record
 from pubsift.text.new_words import with_new_words
 from pubsift.text.vectors import DEFAULT_VECTORS, read_vectors
 from pubsift.text.vocabulary import Vocabulary, count_papers_with_word
-from pubsift.triage.topics import TopicModels
+from pubsift.triage.topics import Card, TopicModels
 from pubsift.triage.training.body import with_bodies
 from pubsift.triage.training.dataset import (
     TrainingSet,
@@ -132,4 +132,5 @@ class Material:
             sources=self.sources,
             ranked_order=ranked_order or self.in_ranked_order,
         )
-        return Model(TopicModels.of(*with_bodies([model], [self.papers], progress)))
+        (model,) = with_bodies([model], [self.papers], progress)
+        return Model(replace(TopicModels.of(model), card=Card.of_today()))

@@ -5,7 +5,6 @@ import logging
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date
 from typing import Any, cast
 
 from pubsift.api.material import Extras, Material
@@ -112,8 +111,7 @@ def train(
             ModelLabels.of(cast(Papers, teacher), whole) if has_answers else None,
         )
         trained = material.fit(recipe, whole, ranked_order).models
-    card = Card(clean(name), clean(description), date.today().isoformat())
-    return Model(replace(trained, card=card))
+    return Model(replace(trained, card=Card.of_today(clean(name), clean(description))))
 
 
 def _for_topics(

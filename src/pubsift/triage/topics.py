@@ -1,5 +1,6 @@
 """What a model file holds: a finished model for each topic, over one vocabulary."""
 
+import datetime
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -28,6 +29,10 @@ class Card:
     description: str = ""
     date: str = ""
     limits: str = ""
+
+    @classmethod
+    def of_today(cls, name: str = "", description: str = "", limits: str = "") -> "Card":
+        return cls(name, description, datetime.date.today().isoformat(), limits)
 
 
 @dataclass(frozen=True)

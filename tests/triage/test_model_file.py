@@ -13,6 +13,7 @@ from pubsift import PubsiftError
 # These files stand for models in users' hands. Add to them, and never make them again.
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text(encoding="utf-8"))
+WITH_TOPICS = json.loads((FIXTURES / "expected-topics.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("name", EXPECTED["models"])
@@ -20,6 +21,17 @@ def test_a_stored_model_keeps_its_scores_and_its_cut_off(name):
     model, expected = pubsift.load(FIXTURES / name), EXPECTED["models"][name]
     np.testing.assert_allclose(model.score(EXPECTED["papers"]), expected["scores"], atol=1e-5)
     assert model.threshold(0.9) == pytest.approx(expected["threshold"], abs=1e-5)
+
+
+@pytest.mark.parametrize("name", WITH_TOPICS["models"])
+def test_a_stored_model_keeps_each_topics_scores_and_cut_off(name):
+    model, topics = pubsift.load(FIXTURES / name), WITH_TOPICS["models"][name]
+    assert list(model.topics) == list(topics)
+    for scores, (topic, expected) in zip(
+        model.score(WITH_TOPICS["papers"]).T, topics.items(), strict=True
+    ):
+        np.testing.assert_allclose(scores, expected["scores"], atol=1e-5)
+        assert model.threshold(0.8, topic=topic) == pytest.approx(expected["threshold"], abs=1e-5)
 
 
 def test_saving_and_loading_changes_nothing(model, model_file):

@@ -1,6 +1,7 @@
 """Screening beside ASReview's default, and how well the stopping test keeps its word.
 
 python benchmarks/screening.py order ASREVIEW_PYTHON    # a Python that has asreview 3
+python benchmarks/screening.py encoders ASREVIEW_PYTHON small multilingual
 python benchmarks/screening.py topic
 python benchmarks/screening.py stopping
 """
@@ -38,11 +39,26 @@ def order(python: str) -> None:
         review = Review(path)
         row = rows[review.name] = {"ASReview": review.figures(asreview_orders(review, python))}
         row["pubsift"] = review.figures(review.order(seed, whole=True) for seed in SEEDS)
-        if len(review.papers) < SMALL:
-            row["with the encoder"] = review.figures(review.order(s, encoder=True) for s in SEEDS)
         if review.has_terms:
             row["with terms"] = review.figures(map(Review(path, with_terms=True).order, SEEDS))
-    tools = ["ASReview", "pubsift", "with the encoder", "with terms"]
+    _compare(rows, ["ASReview", "pubsift", "with terms"])
+
+
+def encoders(python: str, *names: str) -> None:
+    """Also apart on the large reviews, which had no say in an encoder's weight."""
+    rows, large = {}, {}
+    for review in map(Review, PATHS):
+        row = rows[review.name] = {"ASReview": review.figures(asreview_orders(review, python))}
+        row["pubsift"] = review.figures(review.order(seed, whole=True) for seed in SEEDS)
+        for name in names:
+            row[name] = review.figures(review.order(seed, encoder=name) for seed in SEEDS)
+        if len(review.papers) >= SMALL:
+            large[review.name] = row
+    for some in (rows, large):
+        _compare(some, ["ASReview", "pubsift", *names])
+
+
+def _compare(rows: dict[str, dict[str, np.ndarray]], tools: list[str]) -> None:
     print_table(
         ["loss / WSS@95", *tools],
         [[name, *(_shown(row.get(tool)) for tool in tools)] for name, row in rows.items()],
@@ -122,4 +138,5 @@ def _shown(figures) -> str:
 
 
 if __name__ == "__main__":
-    {"order": order, "topic": topic, "stopping": stopping}[sys.argv[1]](*sys.argv[2:])
+    jobs = {"order": order, "encoders": encoders, "topic": topic, "stopping": stopping}
+    jobs[sys.argv[1]](*sys.argv[2:])

@@ -36,7 +36,7 @@ RECIPES = {
 WITH_ENCODER = {f"the encoder at {share}": with_shares(encoder=share) for share in (0.35, 0.7, 1.4)}
 
 
-def choose(reviews: list[Review], recipes: dict[str, Recipe], python: str, encoder: bool) -> None:
+def choose(reviews: list[Review], recipes: dict[str, Recipe], python: str, encoder: str) -> None:
     def figures(review: Review, name: str, seeds: range, **options: int) -> np.ndarray:
         options |= {"encoder": encoder, "recipe": recipes[name]}
         return review.figures(review.order(seed, **options) for seed in seeds)
@@ -66,8 +66,9 @@ def choose(reviews: list[Review], recipes: dict[str, Recipe], python: str, encod
 
 def main(python: str) -> None:
     reviews = list(map(Review, PATHS))
-    choose([one for one in reviews if len(one.papers) < SMALL], WITH_ENCODER, python, encoder=True)
-    choose(reviews, RECIPES, python, encoder=False)
+    small = [one for one in reviews if len(one.papers) < SMALL]
+    choose(small, WITH_ENCODER, python, encoder="small")
+    choose(reviews, RECIPES, python, encoder="")
 
 
 if __name__ == "__main__":

@@ -83,24 +83,22 @@ class Review:
     def features(self):
         return Features(self.papers)
 
-    @cached_property
-    def embeddings(self):
-        """The small encoder's."""
-        if not (saved := FOLDER / "vectors" / f"{self.name}.npy").exists():
-            with SentenceEncoder(OFFERED["small"][0]) as encoder:
+    def embeddings(self, offered):
+        if not (saved := FOLDER / "vectors" / offered / f"{self.name}.npy").exists():
+            with SentenceEncoder(OFFERED[offered][0]) as encoder:
                 starts = range(0, len(self.papers), AT_ONCE)
                 parts = [encoder.encode(self.papers[n : n + AT_ONCE], lambda: None) for n in starts]
             saved.parent.mkdir(parents=True, exist_ok=True)
             np.save(saved, np.concatenate(parts))
         return Embeddings(np.load(saved).astype(np.float32))
 
-    def order(self, seed, whole=False, pace=PACE, topic="", encoder=False, recipe=SHIPPED):
+    def order(self, seed, whole=False, pace=PACE, topic="", encoder="", recipe=SHIPPED):
         """Replay it up to the last relevant paper, or `whole`."""
         settings = repr((self._variant, seed, whole, pace, topic, encoder, recipe))
         name = f"{self.name}-{hashlib.sha256(settings.encode()).hexdigest()[:12]}.json"
 
         def compute():
-            embeddings = self.embeddings if encoder else None
+            embeddings = self.embeddings(encoder) if encoder else None
             learner = Learner(self.features, seed, topic, embeddings=embeddings, recipe=recipe)
             return self._replay(learner, seed, whole, pace)
 

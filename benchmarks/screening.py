@@ -37,8 +37,7 @@ def order(python: str) -> None:
     rows = {}
     for path in PATHS:
         review = Review(path)
-        row = rows[review.name] = {"ASReview": review.figures(asreview_orders(review, python))}
-        row["pubsift"] = review.figures(review.order(seed, whole=True) for seed in SEEDS)
+        row = rows[review.name] = _baselines(review, python)
         if review.has_terms:
             row["with terms"] = review.figures(map(Review(path, with_terms=True).order, SEEDS))
     _compare(rows, ["ASReview", "pubsift", "with terms"])
@@ -48,14 +47,20 @@ def encoders(python: str, *names: str) -> None:
     """Also apart on the large reviews, which had no say in an encoder's weight."""
     rows, large = {}, {}
     for review in map(Review, PATHS):
-        row = rows[review.name] = {"ASReview": review.figures(asreview_orders(review, python))}
-        row["pubsift"] = review.figures(review.order(seed, whole=True) for seed in SEEDS)
+        row = rows[review.name] = _baselines(review, python)
         for name in names:
             row[name] = review.figures(review.order(seed, encoder=name) for seed in SEEDS)
         if len(review.papers) >= SMALL:
             large[review.name] = row
     for some in (rows, large):
         _compare(some, ["ASReview", "pubsift", *names])
+
+
+def _baselines(review: Review, python: str) -> dict[str, np.ndarray]:
+    return {
+        "ASReview": review.figures(asreview_orders(review, python)),
+        "pubsift": review.figures(review.order(seed, whole=True) for seed in SEEDS),
+    }
 
 
 def _compare(rows: dict[str, dict[str, np.ndarray]], tools: list[str]) -> None:
